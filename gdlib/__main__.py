@@ -1,0 +1,5 @@
+"""`python -m gdlib` is the `gdlib` command."""
+
+from gdlib.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,52 @@
+"""The maths of the course, on numpy arrays. Start reading at `descent.py`."""
+
+from gdlib.optimize import landscapes
+from gdlib.optimize.arrays import Array, with_ones
+from gdlib.optimize.batches import minibatches
+from gdlib.optimize.descent import Run, ascend, descend
+from gdlib.optimize.differences import check_gradient, numerical_gradient
+from gdlib.optimize.objectives import (
+    Function,
+    LeastSquares,
+    LogisticLikelihood,
+    Objective,
+    Quadratic,
+    Ridge,
+    sigmoid,
+)
+from gdlib.optimize.rules import Adam, LineSearch, Momentum, Newton, decay
+from gdlib.optimize.scaling import Scaler, standardize
+from gdlib.optimize.stopping import SmallChange, SmallGradient, SmallStep
+from gdlib.optimize.tuning import Curvature, restarts, sweep
+
+__all__ = [
+    "Adam",
+    "Array",
+    "Curvature",
+    "Function",
+    "LeastSquares",
+    "LineSearch",
+    "LogisticLikelihood",
+    "Momentum",
+    "Newton",
+    "Objective",
+    "Quadratic",
+    "Ridge",
+    "Run",
+    "Scaler",
+    "SmallChange",
+    "SmallGradient",
+    "SmallStep",
+    "ascend",
+    "check_gradient",
+    "decay",
+    "descend",
+    "landscapes",
+    "minibatches",
+    "numerical_gradient",
+    "restarts",
+    "sigmoid",
+    "standardize",
+    "sweep",
+    "with_ones",
+]
