@@ -1,0 +1,1 @@
+"""Matplotlib figures: the course style, shared panels and the lessons' still pictures."""
