@@ -1,0 +1,1 @@
+"""Getting the course to its readers: JupyterLab, slides, handouts and the web edition."""
