@@ -5,6 +5,8 @@ from gdlib.optimize.arrays import Array, with_ones
 from gdlib.optimize.batches import minibatches
 from gdlib.optimize.descent import Run, ascend, descend
 from gdlib.optimize.differences import check_gradient, numerical_gradient
+from gdlib.optimize.exact import normal_equation
+from gdlib.optimize.fitting import METHODS, Fit, fit
 from gdlib.optimize.objectives import (
     Function,
     LeastSquares,
@@ -20,9 +22,11 @@ from gdlib.optimize.stopping import SmallChange, SmallGradient, SmallStep
 from gdlib.optimize.tuning import Curvature, restarts, sweep
 
 __all__ = [
+    "METHODS",
     "Adam",
     "Array",
     "Curvature",
+    "Fit",
     "Function",
     "LeastSquares",
     "LineSearch",
@@ -41,8 +45,10 @@ __all__ = [
     "check_gradient",
     "decay",
     "descend",
+    "fit",
     "landscapes",
     "minibatches",
+    "normal_equation",
     "numerical_gradient",
     "restarts",
     "sigmoid",

@@ -1,0 +1,104 @@
+"""Columns that are combinations of other columns, and the shortest θ when there are any."""
+
+import numpy as np
+
+from gdlib.optimize.arrays import Array
+from gdlib.optimize.reduction import EPSILON, Columns, Triangle, by_cholesky, by_qr
+
+
+class Problem:
+    """A least-squares problem, reduced to a triangle on its independent columns.
+
+    `kept` lists those columns. Each other column j is the kept ones times `recipes[j]`.
+    """
+
+    def __init__(self, X: Array, y: Array, intercept: bool) -> None:
+        self.columns = columns = Columns(X, y, intercept)
+        self.kept = list(range(columns.width - 1))
+        self.recipes: dict[int, Array] = {}
+        triangle = by_cholesky(columns)
+        if triangle is None:
+            R = by_qr(columns)
+            unshifted = R + np.outer(R[:, 0], columns.offset)
+            # What rounding may have added to a column: when it was stored, and then in the QR.
+            blur = EPSILON * (np.linalg.norm(unshifted, axis=0) + 16 * np.linalg.norm(R, axis=0))
+            self.kept, self.recipes = _sort_columns(unshifted[:, :-1], blur)
+            triangle = Triangle.of(R[:, [*self.kept, -1]])
+        self.triangle: Triangle = triangle
+
+    @property
+    def relations(self) -> dict[int, list[int]]:
+        """For each redundant column, the earlier columns that it is made of."""
+        kept = np.array(self.kept, dtype=int)
+        return {j: kept[np.flatnonzero(recipe)].tolist() for j, recipe in self.recipes.items()}
+
+    def widen(self, theta: Array) -> Array:
+        """θ on the kept columns, with zeros for the others."""
+        wide = np.zeros(self.columns.width - 1)
+        wide[self.kept] = theta
+        return wide
+
+    def raw_theta(self, theta: Array, correction: Array | None = None) -> Array:
+        """The shortest θ, in the caller's units, that predicts as θ on the kept columns does."""
+        extra = self.widen(0 * theta if correction is None else correction)
+        raw = self.columns.raw_theta(self.widen(theta), extra)
+        if not self.recipes:
+            return raw
+        # A θ predicts the same if C·θ = raw[kept], where column j of C is the recipe of column j.
+        C = np.zeros((len(self.kept), len(raw)))
+        C[:, self.kept] = np.eye(len(self.kept))
+        for j, recipe in self.recipes.items():
+            C[: len(recipe), j] = recipe
+        C *= self.columns.scale[self.kept, None] / self.columns.scale[:-1]
+        wanted = raw[self.kept]
+        for rows in _linked_rows(C != 0):
+            used = np.flatnonzero(C[rows].any(axis=0))
+            raw[used] = _shortest_solution(C[np.ix_(rows, used)], wanted[rows])
+        return raw
+
+
+def _sort_columns(R: Array, blur: Array) -> tuple[list[int], dict[int, Array]]:
+    """Keep each column unless earlier ones reproduce it to within rounding (Gram–Schmidt)."""
+    kept: list[int] = []
+    recipes = {}
+    # R[:, kept] @ inverse = Q, whose columns are perpendicular and of length 1.
+    Q, inverse = np.zeros((2, len(R), len(R)))
+    for j, column in enumerate(R.T):
+        k = len(kept)
+        along, rest = np.zeros(k), column
+        for _ in range(2):  # the second round removes the first one's rounding
+            share = rest @ Q[:, :k]
+            along, rest = along + share, rest - Q[:, :k] @ share
+        recipe, distance = inverse[:k, :k] @ along, np.linalg.norm(rest)
+        rounding = blur[j] + np.linalg.norm(blur[kept] * recipe)
+        if distance > rounding and k < len(R):
+            Q[:, k], inverse[: k + 1, k] = rest / distance, np.append(-recipe, 1) / distance
+            kept.append(j)
+            continue
+        needed = np.abs(recipe) > rounding * np.linalg.norm(inverse[:k, :k], axis=1)
+        if not needed.all():
+            parts = R[:, kept][:, needed]
+            fewer = Triangle.of(np.column_stack([parts, column]))
+            if fewer.misfit <= 4 * rounding:
+                recipe[needed], recipe[~needed] = fewer.solution, 0
+        recipes[j] = recipe
+    return kept, recipes
+
+
+def _linked_rows(uses: np.ndarray) -> list[list[int]]:
+    """Groups of rows that share columns. Solved apart, one cannot blur another's digits."""
+    group = np.arange(len(uses))
+    for column in uses.T[uses.sum(axis=0) > 1]:
+        group[np.isin(group, group[column])] = group[column].min()
+    shared = np.unique(group[uses.sum(axis=1) > 1])
+    return [np.flatnonzero(group == name).tolist() for name in shared]
+
+
+def _shortest_solution(C: Array, wanted: Array) -> Array:
+    """The shortest θ with Cθ = wanted. It lies in the span of C's rows, so θ = Q·R⁻ᵀ·wanted."""
+    order = np.argsort(-np.abs(C).max(axis=0))  # QR keeps small entries best if they come last
+    Q, R = np.linalg.qr(C.T[order])
+    theta = np.zeros(len(order))
+    for _ in range(3):
+        theta[order] += Q @ np.linalg.solve(R.T, wanted - C @ theta)
+    return theta

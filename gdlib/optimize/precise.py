@@ -1,0 +1,49 @@
+"""The gradient of the loss with more digits than a float holds, from ordinary matrix products.
+
+Near the minimum the terms of Xᵀ(Xθ − y) cancel, and rounding is all that is left. But floats with
+only 20 significant bits multiply and add with no rounding. So cut every number into such slices,
+multiply the slices, and add the products up with care.
+"""
+
+import numpy as np
+
+from gdlib.optimize.arrays import Array
+from gdlib.optimize.reduction import Columns
+
+# Two slices multiply to 40 bits, which leaves room in a float's 53 to add 4,096 products.
+BITS = 20
+
+
+def precise_gradient(columns: Columns, theta: Array, count: int) -> Array:
+    """∇J on the scaled columns. Each of `count` slices after the first adds about six digits."""
+    weights = np.array(_slices(np.append(theta, -1), count))
+    products = []
+    for A in columns.blocks():
+        slices = _slices(A, count, largest=1)
+        residual, remainder = _add_rows(np.vstack([weights @ part.T for part in slices]))
+        residuals = np.array(_slices(residual, count))
+        residuals[-1] += remainder
+        products += [residuals @ part for part in slices]
+    return _add_rows(np.vstack(products))[0][:-1] / len(columns)
+
+
+def _slices(values: Array, count: int, largest: float = 0, bits: int = BITS) -> list[Array]:
+    """Arrays that add up to `values` exactly, leading bits first. `values` becomes the last."""
+    # Adding a big number pushes the low bits off the end, and subtracting it leaves the rest.
+    big = 1.5 * 2.0 ** (np.frexp(largest or np.abs(values).max())[1] + 52)
+    slices = []
+    for _ in range(count - 1):
+        big /= 2**bits
+        leading = values + big
+        leading -= big
+        values -= leading
+        slices.append(leading)
+    return [*slices, values]
+
+
+def _add_rows(terms: Array) -> tuple[Array, Array]:
+    """The sum of the rows as a float, and the part of it that the float had no room for."""
+    leading, trailing = _slices(terms, 2, bits=51 - len(terms).bit_length())
+    high, low = leading.sum(axis=0), trailing.sum(axis=0)
+    total = high + low
+    return total, (high - total) + low

@@ -1,0 +1,144 @@
+"""Boiling m rows down to n + 2 rows that have the same loss at every θ.
+
+Put the target beside the features, as A = [1 X y]. The residuals are A·(θ, −1), so the loss
+depends on A only through AᵀA. Any small R with RᵀR = AᵀA/m can therefore stand in for the data.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdlib.optimize.arrays import Array
+
+EPSILON = float(np.finfo(float).eps)
+# Rows are worked on in blocks of about this many numbers, which fit the processor's cache.
+BLOCK = 2**16
+# Forming AᵀA squares the condition number. Past this one, too few digits would survive.
+SAFE_TO_SQUARE = 3e4
+
+
+class Columns:
+    """A = [1 X y], with each column moved and scaled into [−1, 1] with no rounding at all.
+
+    Multiplying by a power of two is exact, and so is subtracting a number within a factor of two.
+    The second rescues columns, such as timestamps, that are far from zero and barely vary.
+    """
+
+    def __init__(self, X: Array, y: Array, intercept: bool) -> None:
+        self.X, self.y, self.intercept = X, y, intercept
+        ones = [1.0] * intercept
+        low = np.concatenate([ones, _down_columns(np.minimum, X), [y.min()]])
+        high = np.concatenate([ones, _down_columns(np.maximum, X), [y.max()]])
+        middle, half_range = low / 2 + high / 2, high / 2 - low / 2
+        self.shift = np.where(intercept & (half_range < np.abs(middle) / 2.5), middle, 0.0)
+        self.shift[:intercept] = 0
+        reach = np.maximum(high - self.shift, self.shift - low)
+        exponent = np.frexp(np.where(reach > 0, reach, high))[1]
+        exponent[:intercept] = 0
+        self.scale: Array = np.ldexp(1.0, -np.clip(exponent, -1022, 1022))
+        self.offset: Array = self.shift * self.scale
+        self.width = len(self.scale)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: slice | NDArray[np.intp]) -> Array:
+        target = self.y[rows]
+        A = np.empty((len(target), self.width), order="F")
+        A[:, 0], A[:, self.intercept : -1], A[:, -1] = 1, self.X[rows], target
+        if self.shift.any():
+            A -= self.shift
+        A *= self.scale
+        return A
+
+    def blocks(self, at_least: int = 256) -> Iterator[Array]:
+        """All of A, a few rows at a time, so that X is never copied whole."""
+        size = max(at_least, min(BLOCK // self.width, 4096))
+        return (self.take(slice(first, first + size)) for first in range(0, len(self), size))
+
+    def raw_theta(self, theta: Array, correction: Array) -> Array:
+        """θ + correction in the caller's units. Undoing a shift cancels digits, so it is exact."""
+        total = theta + correction
+        if self.shift.any():
+            parts = [Fraction(a) + Fraction(b) for a, b in zip(theta, correction, strict=True)]
+            moved = sum(w * Fraction(c) for w, c in zip([*parts, -1], self.offset, strict=True))
+            total[0] = parts[0] - moved
+        return total * self.scale[:-1] / self.scale[-1]
+
+
+def _down_columns(extreme: np.ufunc, X: Array) -> Array:
+    """`extreme.reduce(X)`, 64 rows at a time, since numpy is slow along short rows."""
+    if len(X) > 1024 and X.size and X.flags.c_contiguous:
+        folded = extreme.reduce(X[len(X) % 64 :].reshape(-1, 64 * X.shape[1]))
+        X = np.vstack([X[:64], folded.reshape(64, -1)])
+    return np.asarray(extreme.reduce(X))
+
+
+@dataclass(frozen=True)
+class Triangle:
+    """Least squares as the square system Rθ = target, and the misfit that no θ removes.
+
+    The mean squared residual is ‖Rθ − target‖² + misfit².
+    """
+
+    R: Array
+    inverse: Array
+    target: Array
+    misfit: float
+    squared: bool = False  # whether it came from AᵀA
+
+    @classmethod
+    def of(cls, factor: Array) -> "Triangle":
+        """From any matrix that stands in for A and whose features are independent."""
+        n = factor.shape[1] - 1
+        square = np.linalg.qr(np.vstack([factor, np.zeros(n + 1)]), mode="r")
+        R = square[:n, :n]
+        return cls(R, np.linalg.inv(R), square[:n, n], abs(square[n, n]))
+
+    @property
+    def condition(self) -> float:
+        """About how much the solution magnifies a relative change in the columns."""
+        return float(np.linalg.norm(np.linalg.norm(self.R, axis=0)[:, None] * self.inverse))
+
+    @property
+    def solution(self) -> Array:
+        return self.inverse @ self.target
+
+
+def by_cholesky(columns: Columns) -> Triangle | None:
+    """The quick way, through AᵀA, or None if the features are too nearly dependent for it."""
+    if len(columns) < columns.width:
+        return None
+    gram = np.zeros((columns.width, columns.width))
+    for A in columns.blocks(at_least=min(2 * columns.width, 2048)):
+        gram += A.T @ A
+    gram /= len(columns)
+    with suppress(np.linalg.LinAlgError):
+        R = np.linalg.cholesky(gram[:-1, :-1], upper=True)
+        inverse = np.linalg.inv(R)
+        target = gram[:-1, -1] @ inverse
+        misfit = gram[-1, -1] - target @ target
+        if misfit < 1e-7 * gram[-1, -1]:  # the subtraction cancelled, so measure it instead
+            weights = np.append(inverse @ target, -1)
+            misfit = sum(np.square(A @ weights).sum() for A in columns.blocks()) / len(columns)
+        triangle = Triangle(R, inverse, target, float(np.sqrt(misfit)), squared=True)
+        rounding = EPSILON * np.linalg.norm(columns.offset[:-1, None] * inverse)
+        if triangle.condition < SAFE_TO_SQUARE and rounding < 1e-3:
+            return triangle
+    return None
+
+
+def by_qr(columns: Columns) -> Array:
+    """The careful way: rotate the rows, which changes no length, until only a triangle is left."""
+    # Equal numbers of rows are merged, as in a knockout tournament, so rounding cannot pile up.
+    waiting: list[Array] = []
+    for count, A in enumerate(columns.blocks(at_least=4 * columns.width), start=1):
+        R = np.linalg.qr(A, mode="r")
+        while count % 2 == 0:
+            R, count = np.linalg.qr(np.vstack([waiting.pop(), R]), mode="r"), count // 2
+        waiting.append(R)
+    return np.asarray(np.linalg.qr(np.vstack(waiting), mode="r") / np.sqrt(len(columns)))
