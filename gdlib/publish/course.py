@@ -1,0 +1,129 @@
+"""Where the course's notebooks are, and copying them without losing a learner's work."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+FOLDERS = ("notebooks", "exercises", "solutions")
+STATE = ".gdlib"
+RECORD_VERSION = 1
+
+
+def source() -> Path:
+    """The folder that holds the course: inside an installed wheel, or a checkout or handout."""
+    packed = PACKAGE / "course"
+    return packed if packed.is_dir() else PACKAGE.parent
+
+
+def default_folder() -> Path:
+    """Where to work when no folder is named. Never inside an installed package."""
+    if (Path.cwd() / STATE).is_dir():
+        return Path.cwd()
+    return source() if source() == PACKAGE.parent else Path("gradient-descent")
+
+
+def lessons(root: Path) -> list[Path]:
+    """The lessons of the course in `root`, in order."""
+    found = (root / "notebooks").glob("[0-9][0-9]_*.ipynb")
+    return sorted(path for path in found if "." not in path.stem)
+
+
+def find_lesson(root: Path, word: str) -> Path:
+    """The lesson meant by a number, a file name or a part of its name: 4, "04", "momentum"."""
+    wanted = Path(word).stem.lower().replace(" ", "_").replace("-", "_")
+    known = lessons(root)
+    if wanted.isdecimal():
+        found = [path for path in known if path.stem.startswith(f"{int(wanted):02}_")]
+    else:
+        named = [path for path in known if wanted in (path.stem.lower(), path.stem[3:].lower())]
+        found = named or [path for path in known if wanted in path.stem.lower()]
+    if len(found) != 1:
+        problem = "could be any of" if found else "is not a lesson. The lessons are"
+        raise ValueError(f"{word!r} {problem}: {', '.join(p.stem for p in found or known)}")
+    return found[0]
+
+
+def read_tree(root: Path, *folders: str) -> dict[str, bytes]:
+    """The files in some folders of `root`, by relative name, without hidden files and caches."""
+    names = [path.relative_to(root) for name in folders for path in (root / name).rglob("*")]
+    return {
+        name.as_posix(): (root / name).read_bytes()
+        for name in sorted(names)
+        if (root / name).is_file()
+        and not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+    }
+
+
+@dataclass
+class Changes:
+    """What a copy did, as names relative to its folder."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    # Changed both by the learner and in the course: their file, and the newer one beside it.
+    kept: dict[str, str] = field(default_factory=dict)
+
+
+def prepare(folder: Path) -> Changes:
+    """Bring the course in `folder` up to date. A checkout or handout is left as it is."""
+    if (folder / "gdlib" / "publish").is_dir():
+        return Changes()
+    return copy_into(folder, read_tree(source(), *FOLDERS))
+
+
+def copy_into(folder: Path, files: Mapping[str, bytes]) -> Changes:
+    """Add what is missing, and replace only files that are byte for byte as they were copied."""
+    record = folder / STATE / "copied.json"
+    offered = _read_record(record)
+    changes = Changes()
+    for name, content in files.items():
+        path, latest = folder / name, _digest(content)
+        present = _digest(path.read_bytes()) if path.exists() else None
+        if present is None:
+            write_file(path, content)
+            changes.added.append(name)
+        elif latest in (present, offered.get(name)):
+            pass
+        elif present == offered.get(name):
+            write_file(path, content)
+            changes.updated.append(name)
+        else:
+            # Named after its content, so that it never lands on a copy the learner has worked in.
+            newer = path.with_name(f"{path.stem}.newer-{latest[:6]}{path.suffix}")
+            if not newer.exists():
+                write_file(newer, content)
+            changes.kept[name] = newer.relative_to(folder).as_posix()
+        offered[name] = latest
+    write_file(record, json.dumps({"version": RECORD_VERSION, "files": offered}, indent=1).encode())
+    return changes
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Write whole or not at all: half a file would later pass for one the learner had changed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _read_record(record: Path) -> dict[str, str]:
+    """The digest of each file as the course last offered it."""
+    if not record.exists():
+        return {}
+    try:
+        saved = json.loads(record.read_bytes())
+        if saved["version"] == RECORD_VERSION:
+            return dict(saved["files"])
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise ValueError(
+        f"{record} is damaged or was written by a newer gdlib. "
+        "Delete it and run this again: none of your files will be overwritten."
+    )

@@ -1,0 +1,38 @@
+"""JupyterLab set up for the course. Its settings and the slide presenter are in `jupyter/`."""
+
+import os
+import sysconfig
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from gdlib.publish.course import STATE
+
+SETTINGS = Path(__file__).with_name("jupyter")
+
+
+def launch(folder: Path, notebook: Path, options: Sequence[str], *, present: bool = False) -> None:
+    """Serve `folder`, opened at `notebook`, until Lab is shut down."""
+    from jupyterlab.labapp import LabApp
+
+    _prepend("JUPYTER_CONFIG_PATH", str(SETTINGS))
+    # Kernels and terminals use this environment, even though nobody has activated it.
+    _prepend("PATH", sysconfig.get_path("scripts"))
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    page = notebook.relative_to(folder).as_posix()
+    # Presenting runs the notebook, so the server asks for it: a link from elsewhere cannot.
+    page_config = {"page_config_data": {"gdlibPresent": page if present else ""}}
+    LabApp.launch_instance(
+        [
+            f"--ServerApp.root_dir={folder.resolve()}",
+            f"--ServerApp.tornado_settings={page_config!r}",
+            f"--LabApp.default_url=/lab/tree/{quote(page)}",
+            f"--LabApp.workspaces_dir={folder.resolve() / STATE / 'workspaces'}",
+            f"--LabApp.extra_labextensions_path={SETTINGS / 'extensions'}",
+            *options,
+        ]
+    )
+
+
+def _prepend(variable: str, entry: str) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [entry, os.environ.get(variable)]))
