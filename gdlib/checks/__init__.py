@@ -1,0 +1,55 @@
+"""Questions, and verdicts that name the mistake.
+
+Checking is three separable steps, so that a grader can put a process boundary between them:
+
+(a) `question.task(seed)` makes the trial inputs, as JSON data that holds no answer.
+(b) `gdlib.checks.run.run(task, answer)` runs the learner's answer on them and returns a report,
+    again JSON data, of bounded size. That package imports no question and no reference.
+(c) `question.judge(report, seed)` gives the `Verdict`, and never calls the learner's code.
+
+Every answer is a top-level name equal to its question's name, which is unique in the course.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gdlib.checks.kinds.choice import Choice as Choice
+    from gdlib.checks.kinds.choice import Option as Option
+    from gdlib.checks.kinds.derivation import Derivation as Derivation
+    from gdlib.checks.kinds.derivation import Form as Form
+    from gdlib.checks.kinds.function import Function as Function
+    from gdlib.checks.kinds.value import Value as Value
+    from gdlib.checks.question import Mistake as Mistake
+    from gdlib.checks.question import Question as Question
+    from gdlib.checks.question import QuestionSet as QuestionSet
+    from gdlib.checks.registry import all_sets as all_sets
+    from gdlib.checks.registry import find_question as find_question
+    from gdlib.checks.registry import find_set as find_set
+    from gdlib.checks.registry import load as load
+    from gdlib.checks.run.plain import Formula as Formula
+    from gdlib.checks.session import check as check
+    from gdlib.checks.session import hint as hint
+    from gdlib.checks.session import progress as progress
+    from gdlib.checks.verdict import Progress as Progress
+    from gdlib.checks.verdict import Verdict as Verdict
+
+# Loaded on first use, so that importing `gdlib.checks.run` brings no answer with it.
+_MODULES = {
+    "kinds.choice": ("Choice", "Option"),
+    "kinds.derivation": ("Derivation", "Form"),
+    "kinds.function": ("Function",),
+    "kinds.value": ("Value",),
+    "question": ("Mistake", "Question", "QuestionSet"),
+    "registry": ("all_sets", "find_question", "find_set", "load"),
+    "run.plain": ("Formula",),
+    "session": ("check", "hint", "progress"),
+    "verdict": ("Progress", "Verdict"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

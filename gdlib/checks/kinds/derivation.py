@@ -1,0 +1,184 @@
+"""Questions answered with the lines of a derivation, each a Python expression in quotes."""
+
+import ast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gdlib.checks.compare import ratio, same, times, written
+from gdlib.checks.kinds.errors import explain
+from gdlib.checks.question import SELF_CHECK_SEED, Mistake, Question
+from gdlib.checks.report import Line, Report
+from gdlib.checks.run.lines import MOST_LINES, evaluate, names_in, parse
+from gdlib.checks.run.plain import Data, pack_input, unpack
+from gdlib.checks.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Form:
+    """A stage that a derivation must pass through.
+
+    `description` completes "a line that ...". The line's value must depend on each symbol in
+    `uses`, it must not mention any in `without` (both are names between spaces), and `test`,
+    if given, must accept its syntax tree.
+    """
+
+    description: str
+    _: KW_ONLY
+    uses: str = ""
+    without: str = ""
+    test: Callable[[ast.expr], bool] | None = None
+
+    def fits(self, tree: ast.expr, used: Iterable[str]) -> bool:
+        names = names_in(tree)
+        return (
+            names.intersection(used).issuperset(self.uses.split())
+            and names.isdisjoint(self.without.split())
+            and (self.test is None or self.test(tree))
+        )
+
+
+@dataclass(eq=False)
+class Derivation(Question):
+    """Every line must have the value of `start` at each point that `inputs(rng)` yields.
+
+    A point maps symbols to values. `definitions` are symbols that depend on `variable`, such as
+    `{"r": "X @ theta - y"}`. In a line, `grad(E)` and `jacobian(E)` differentiate E by `variable`,
+    and `partial(E)` by its component `j`. If `start` is an equation or inequality its value is
+    its truth, so yield points where it holds and points where it does not.
+
+    Separate lines must fit the `stages` in order, and the last line must fit the last stage.
+    """
+
+    _: KW_ONLY
+    start: str
+    inputs: Callable[["np.random.Generator"], Iterable[Mapping[str, Any]]]
+    stages: Sequence[Form]
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    variable: str = "theta"
+    mistakes: Sequence[Mistake] = ()
+
+    def task(self, seed: int = SELF_CHECK_SEED) -> Data:
+        return {
+            "points": [
+                {name: pack_input(value) for name, value in point.items()}
+                for point in self.inputs(self._generator(seed))
+            ],
+            "definitions": dict(self.definitions),
+            "variable": self.variable,
+            "watched": sorted({name for stage in self.stages for name in stage.uses.split()}),
+        }
+
+    def _judge(self, report: Report, seed: int) -> Verdict:
+        texts, task = report.answer, self.task(seed)
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+            message = (
+                'Write a list with each line in quotes, such as `["a * (b + c)", "a*b + a*c"]`.'
+            )
+            return self._wrong([Mistake("not-lines", message)])
+        if len(texts) > MOST_LINES:
+            return self._wrong([Mistake("too-long", f"Use at most {MOST_LINES} lines.")])
+        if [len(line.outcomes) for line in report.lines] != [len(task["points"])] * len(texts):
+            return self._garbled()
+        expected = [evaluate(self.start, task, point) for point in task["points"]]
+        seen: dict[str, int] = {}
+        steps = []
+        for number, (text, line) in enumerate(zip(texts, report.lines, strict=True), 1):
+            quoted = [(f"line {number}", text)]
+            try:
+                tree = parse(text)
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                message = (
+                    f"Line {number} is not a Python expression. Check its brackets, write every "
+                    "product with `*` or `@`, and write an equation with `==`."
+                )
+                return self._wrong([Mistake("syntax-error", message)], quoted)
+            if fault := self._fault(number, quoted, line, task, expected):
+                return fault
+            if (earlier := seen.setdefault(ast.dump(tree), number)) != number:
+                message = (
+                    f"Line {number} only repeats line {earlier}. Each line should take a step."
+                )
+                return self._wrong([Mistake("repeated-line", message)], quoted)
+            if ast.dump(tree) != ast.dump(parse(self.start)):
+                steps.append((tree, line.used))
+        return self._judge_route(steps)
+
+    def _fault(
+        self, number: int, quoted: list[tuple[str, str]], line: Line, task: Data, goals: list[Any]
+    ) -> Verdict | None:
+        """The verdict on a line that does not follow, or None if it does."""
+        if error := next((outcome.error for outcome in line.outcomes if outcome.error), None):
+            evidence = [*quoted, ("raises", f"{error.type}: {error.text}")]
+            lead = f"Line {number} cannot be evaluated."
+            mistake = explain(error)
+            if error.type == "NameError":
+                symbols = ", ".join(f"`{name}`" for name in [*task["points"][0], *self.definitions])
+                mistake = Mistake("unknown-name", f"The symbols you can use are {symbols}.")
+            return self._wrong([mistake], evidence, lead=lead)
+        values = [outcome.value for outcome in line.outcomes]
+        wrong = [k for k, goal in enumerate(goals) if not same(values[k], goal)]
+        if not wrong:
+            return None
+        before = f"line {number - 1}" if number > 1 else "the starting line"
+        lead = f"Line {number} does not follow from {before}."
+        point, value, goal = task["points"][wrong[0]], values[wrong[0]], goals[wrong[0]]
+        evidence = [
+            *quoted,
+            *((name, _written_input(data)) for name, data in point.items()),
+            (f"{before} gives", written(goal)),
+            (f"line {number} gives", written(value)),
+        ]
+        for mistake in self.mistakes:
+            slipped = (evaluate(mistake.gives, task, point) for point in task["points"])
+            if all(map(same, values, slipped)):
+                return self._wrong([mistake], evidence, lead=lead)
+        if found := _general_slip(values, goals, [point.get("m") for point in task["points"]]):
+            return self._wrong([found], evidence, lead=lead)
+        return self._unrecognised(lead + " They differ at this point.", evidence)
+
+    def _judge_route(self, steps: list[tuple[ast.expr, list[str]]]) -> Verdict:
+        *on_the_way, goal = self.stages
+        if not steps or not goal.fits(*steps[-1]):
+            message = f"Every line is true. Keep going: end on a line that {goal.description}."
+            return self._wrong([Mistake("unfinished", message)])
+        remaining = iter(steps[:-1])
+        for stage in on_the_way:
+            if not any(stage.fits(*step) for step in remaining):
+                message = (
+                    "Every line is true and the last is in the right form, but a reader could not "
+                    f"see how you got there. On the way, show a line that {stage.description}."
+                )
+                return self._wrong([Mistake("step-skipped", message)])
+        return self._verdict("passed", "Every line follows from the one before.")
+
+
+def _written_input(data: Any) -> str:
+    if isinstance(data, dict) and "formula" in data:
+        return str(data["formula"][0])
+    return written(unpack(data))
+
+
+def _general_slip(values: list[Any], goals: list[Any], sizes: list[Any]) -> Mistake | None:
+    if isinstance(goals[0], bool | np.bool_):
+        if not all(isinstance(value, bool) for value in values):
+            message = "Each line here is a statement, true or false, such as `left == right`."
+            return Mistake("not-a-statement", message)
+        if all(values):
+            return Mistake("always-true", "It is always true, so it has lost what you knew.")
+        return None
+    if isinstance(values[0], np.ndarray | float) and np.shape(values[0]) != np.shape(goals[0]):
+        shapes = f"Its shape is {np.shape(values[0])}, not {np.shape(goals[0])}."
+        return Mistake("wrong-shape", f"{shapes} Write the shape under each factor.")
+    factors = [ratio(value, goal) for value, goal in zip(values, goals, strict=True)]
+    first = factors[0]
+    if not first or None in factors:
+        return None
+    if same(factors, [first] * len(factors)):
+        name = "sign-flipped" if same(first, -1) else "constant-factor"
+        return Mistake(name, f"It is {times(first)} at every point. Follow each constant and sign.")
+    if None not in sizes and same(factors, [first * m / sizes[0] for m in sizes]):
+        return Mistake("no-mean", "Its error grows with the number of samples. Where did m go?")
+    return None

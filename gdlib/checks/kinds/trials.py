@@ -1,0 +1,74 @@
+"""A function's trials, and the search for declared mistakes that explain their outcomes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdlib.checks.compare import same
+from gdlib.checks.question import Mistake
+from gdlib.checks.report import Outcome
+
+Arguments = tuple[Any, ...]
+
+
+class Trial(NamedTuple):
+    """`varied` is the one argument in which this trial differs from the base trial, if any."""
+
+    arguments: Arguments
+    expected: Any
+    outcome: Outcome
+    right: bool
+    varied: int | None
+
+
+def call_on_copies(function: Callable[..., Any], arguments: Arguments, **parts: Any) -> Any:
+    fresh = (copy(value) if isinstance(value, np.ndarray | list) else value for value in arguments)
+    return function(*fresh, **parts)
+
+
+def behaves_like(
+    mistakes: Sequence[Mistake], reference: Callable[..., Any], trials: Sequence[Trial]
+) -> bool:
+    """Whether making just these mistakes gives the learner's outcome on every trial.
+
+    Where the mistakes would raise an error, any wrong outcome will do, as that depends on the
+    spelling. But they must predict at least one wrong value exactly.
+    """
+    function = next((mistake.gives for mistake in mistakes if mistake.gives), reference)
+    parts = {name: part for mistake in mistakes for name, part in mistake.parts.items()}
+    predicted_a_wrong_value = False
+    for trial in trials:
+        try:
+            predicted = call_on_copies(function, trial.arguments, **parts)
+        except (ValueError, IndexError, TypeError, ZeroDivisionError):
+            if trial.right or not predicted_a_wrong_value:
+                return False
+            continue
+        if trial.outcome.error or not same(trial.outcome.value, predicted):
+            return False
+        predicted_a_wrong_value |= not trial.right
+    return predicted_a_wrong_value
+
+
+def _candidates(mistakes: Sequence[Mistake]) -> Iterator[tuple[Mistake, ...]]:
+    """Each mistake alone, then each pair that can be made together, the likeliest first."""
+    yield from ((mistake,) for mistake in mistakes)
+    composable = [mistake for mistake in mistakes if not mistake.gives]
+    for first, second in sorted(combinations(range(len(composable)), 2), key=sum):
+        one, other = composable[first], composable[second]
+        if one.name != other.name and one.parts.keys().isdisjoint(other.parts):
+            yield one, other
+
+
+def recognise(
+    mistakes: Sequence[Mistake], reference: Callable[..., Any], trials: Sequence[Trial]
+) -> tuple[Mistake, ...]:
+    """The fewest declared mistakes, at most two, that explain every outcome."""
+    # Wrong values first, since one of them rules out nearly every candidate.
+    telling = sorted(trials, key=lambda trial: trial.right or bool(trial.outcome.error))
+    if telling[0].outcome.error or telling[0].right:
+        return ()
+    return next((c for c in _candidates(mistakes) if behaves_like(c, reference, telling)), ())

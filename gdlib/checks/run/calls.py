@@ -1,0 +1,105 @@
+"""Calling a learner's function, and noting what it did."""
+
+import dis
+import inspect
+import linecache
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from numbers import Number
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from gdlib.checks.run.limits import OutOfTime, Printed
+from gdlib.checks.run.plain import MOST_CHARACTERS, Data, pack, unpack_input
+
+
+def attempt(compute: Callable[[], Any], home: str = "") -> Data:
+    """The value of `compute()`, or its error with the last line that ran in the file `home`."""
+    try:
+        with np.errstate(all="ignore"):
+            return {"value": pack(compute())}
+    except OutOfTime:
+        raise
+    except BaseException as error:  # sys.exit() too
+        lines = [
+            linecache.getline(home, number or 0).strip()
+            for frame, number in traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_filename == home
+        ]
+        try:
+            text = str(error)
+        except Exception:
+            text = ""
+        parts = (type(error).__name__, text, lines[-1] if lines else "")
+        return {"error": [part[:MOST_CHARACTERS] for part in parts]}
+
+
+def call(function: Any, inputs: list[Any], printed: Printed, *, watch: bool) -> Data:
+    """One trial, on fresh copies of the inputs. `watch` looks for calls to gdlib's own maths."""
+    arguments = [unpack_input(data) for data in inputs]
+    borrowed = False
+
+    def notice(frame: FrameType, event: str, argument: object) -> None:
+        nonlocal borrowed
+        if event == "call" and str(frame.f_globals.get("__name__")).startswith("gdlib.optimize"):
+            borrowed = True
+
+    printed.text, profiler = "", sys.getprofile()
+    home = function.__code__.co_filename if isinstance(function, FunctionType) else ""
+    if watch:
+        sys.setprofile(notice)
+    try:
+        outcome = attempt(lambda: function(*arguments), home)
+    finally:
+        if watch:
+            sys.setprofile(profiler if callable(profiler) else None)
+    changed = [
+        position
+        for position, (now, before) in enumerate(zip(arguments, inputs, strict=True))
+        if isinstance(now, np.ndarray | list) and pack(now) != before
+    ]
+    return {**outcome, "changed": changed, "printed": printed.text, "borrowed": borrowed}
+
+
+def parameter_names(function: Any) -> list[str]:
+    if not isinstance(function, FunctionType):
+        return []
+    return [name[:50] for name in inspect.signature(function).parameters][:20]
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)
+
+
+def reached_from(function: Any) -> dict[str, Any]:
+    """What the function takes from outside itself, directly or through the learner's helpers."""
+    reached: dict[str, Any] = {}
+    waiting = [function] if isinstance(function, FunctionType) else []
+    while waiting:
+        current = waiting.pop()
+        scope = current.__globals__
+        outside = {name: scope[name] for name in _global_names(current.__code__) if name in scope}
+        for name, cell in zip(current.__code__.co_freevars, current.__closure__ or (), strict=True):
+            try:
+                outside[name] = cell.cell_contents
+            except ValueError:  # not assigned yet
+                continue
+        for name, value in outside.items():
+            if name not in reached and isinstance(value, FunctionType):
+                waiting += [value] if value.__globals__ is scope else []
+            reached.setdefault(name, value)
+    return reached
+
+
+def data_among(reached: dict[str, Any]) -> list[str]:
+    """The names of the notebook's numbers and arrays."""
+    names = [
+        name for name, value in reached.items() if isinstance(value, Number | np.ndarray | list)
+    ]
+    return [name[:50] for name in sorted(names)[:10]]

@@ -1,0 +1,99 @@
+"""Running a learner's code so that it can neither hang the kernel nor flood the page."""
+
+import builtins
+import ctypes
+import io
+import sys
+import threading
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import NoReturn
+
+from gdlib.checks.run.plain import MOST_CHARACTERS
+
+SECONDS = 2.0
+SECONDS_FOR_IMPORTS = 30.0
+
+
+class OutOfTime(BaseException):
+    """Raised inside the learner's code. `except Exception` does not catch it."""
+
+
+class Printed(io.TextIOBase):
+    """A stream that keeps only the start of what it is given."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: MOST_CHARACTERS - len(self.text)]
+        return len(text)
+
+
+def _no_input(prompt: object = "") -> NoReturn:
+    raise EOFError("nobody is there to answer input() during a check")
+
+
+@contextmanager
+def quietly() -> Iterator[Printed]:
+    """Catch printing, hide warnings and refuse `input()`."""
+    printed, ask = Printed(), builtins.input
+    with redirect_stdout(printed), redirect_stderr(Printed()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        builtins.input = _no_input
+        try:
+            yield printed
+        finally:
+            builtins.input = ask
+
+
+def finishes(work: Callable[[], None], seconds: float | None) -> bool:
+    """Do `work`, stopping it after `seconds`. With None, the caller enforces its own limit.
+
+    A thread, unlike a signal or a fork, works on every system and from any other thread.
+    """
+    if seconds is None:
+        work()
+        return True
+    failures: list[Exception] = []
+
+    def guarded() -> None:
+        try:
+            work()
+        except OutOfTime:
+            pass
+        except Exception as failure:
+            failures.append(failure)
+
+    worker = threading.Thread(target=guarded, daemon=True)
+    worker.start()
+    try:
+        worker.join(seconds)
+        # A first `import scipy` is slow, not endless, and stopping it would leave it half loaded.
+        patience = time.monotonic() + SECONDS_FOR_IMPORTS
+        while worker.is_alive() and _is_importing(worker) and time.monotonic() < patience:
+            worker.join(seconds)
+        finished = not worker.is_alive()
+    finally:
+        _stop(worker)
+    if failures:
+        raise failures[0]
+    return finished
+
+
+def _is_importing(worker: threading.Thread) -> bool:
+    frame = sys._current_frames().get(worker.ident or 0)
+    stack = traceback.walk_stack(frame) if frame else ()
+    return any(caller.f_code.co_name == "_find_and_load" for caller, _ in stack)
+
+
+def _stop(worker: threading.Thread) -> None:
+    # Repeated, because a bare `except:` may swallow it. A sleeping thread ends when it wakes.
+    for _ in range(40):
+        if not worker.is_alive():
+            return
+        thread = ctypes.c_ulong(worker.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+        worker.join(0.005)

@@ -1,0 +1,181 @@
+"""What a check says, as plain text and as HTML."""
+
+import re
+import sys
+from dataclasses import dataclass
+from html import escape
+from typing import Any, Literal
+
+Status = Literal["passed", "not yet", "not attempted"]
+
+# The mark and the word carry the meaning. The colour, legible on white and on black, repeats it.
+LOOKS = {
+    "passed": ("✓", "#009e73"),
+    "not yet": ("✗", "#d55e00"),
+    "not attempted": ("○", "#888888"),
+}
+
+
+def as_html(text: str) -> str:
+    """Escaped text, with `backticks` as code."""
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+
+
+def panel(colour: str, body: str) -> str:
+    # The classes stop MathJax from reading a learner's dollar signs as mathematics.
+    return (
+        '<div class="gdlib-verdict tex2jax_ignore mathjax_ignore" style="max-width:52em;'
+        f"border-left:4px solid {colour};background:{colour}18;padding:.5em .9em;"
+        f'line-height:1.45;overflow-wrap:anywhere">{body}</div>'
+    )
+
+
+def _shell() -> Any:
+    ipython = sys.modules.get("IPython")
+    return ipython.get_ipython() if ipython else None
+
+
+class Shown:
+    """Something that shows itself once in a notebook, whether or not it ends the cell."""
+
+    def html(self) -> str:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def show(self) -> None:
+        """Display in a notebook. Elsewhere, the caller decides whether to print."""
+        if shell := _shell():
+            shell.display_pub.publish({"text/plain": repr(self), "text/html": self.html()})
+            vars(self)["_shown_in"] = shell.execution_count
+
+    def _ipython_display_(self) -> None:
+        if vars(self).get("_shown_in") != _shell().execution_count:
+            self.show()
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Shown):
+    """The judgement on one answer.
+
+    `mistakes` holds the short name of each mistake recognised. `cause` names another question
+    whose wrong answer made this one fail. `evidence` is a table of labels and values.
+    """
+
+    question: str
+    status: Status
+    points: float
+    explanation: str = ""
+    mistakes: tuple[str, ...] = ()
+    evidence: tuple[tuple[str, str], ...] = ()
+    cause: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def attempted(self) -> bool:
+        return self.status != "not attempted"
+
+    @property
+    def score(self) -> float:
+        return self.points if self.passed else 0
+
+    @property
+    def mistake(self) -> str | None:
+        """A short name, two joined by "+", or None if no mistake was recognised."""
+        return "+".join(self.mistakes) or None
+
+    @property
+    def message(self) -> str:
+        """The explanation and its evidence, as plain text."""
+        return f"{self.explanation}\n\n{self._table()}".strip() or self.status.capitalize() + "."
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def _table(self) -> str:
+        width = max((len(label) for label, _ in self.evidence), default=0)
+        return "\n".join(
+            f"  {label:>{width}}  " + value.replace("\n", "\n" + " " * (width + 4))
+            for label, value in self.evidence
+        )
+
+    def _heading(self) -> str:
+        return f"{LOOKS[self.status][0]} {self.question}: {self.status}"
+
+    def __repr__(self) -> str:
+        return self._heading() + (f"\n{self.message}" if self.explanation else "")
+
+    def html(self) -> str:
+        body = f"<strong>{escape(self._heading())}</strong>"
+        for paragraph in filter(None, self.explanation.split("\n\n")):
+            body += f'<div style="margin-top:.35em">{as_html(paragraph)}</div>'
+        if self.evidence:
+            style = "margin:.6em 0 0;background:none;white-space:pre;overflow-x:auto"
+            body += f'<pre style="{style}">{escape(self._table())}</pre>'
+        return panel(LOOKS[self.status][1], body)
+
+
+@dataclass(frozen=True, repr=False)
+class Hint(Shown):
+    heading: str
+    text: str
+
+    def __repr__(self) -> str:
+        return f"{self.heading}\n{self.text}"
+
+    def html(self) -> str:
+        return panel("#0072b2", f"<strong>{escape(self.heading)}</strong><br>{as_html(self.text)}")
+
+
+@dataclass(frozen=True, repr=False)
+class Progress(Shown):
+    """The verdicts on one set of questions."""
+
+    title: str
+    verdicts: tuple[Verdict, ...]
+
+    @property
+    def score(self) -> float:
+        return sum(verdict.score for verdict in self.verdicts)
+
+    @property
+    def points(self) -> float:
+        return sum(verdict.points for verdict in self.verdicts)
+
+    @property
+    def passed(self) -> bool:
+        return all(self.verdicts)
+
+    def _heading(self) -> str:
+        passed = sum(verdict.passed for verdict in self.verdicts)
+        return (
+            f"{self.title}: {passed} of {len(self.verdicts)} passed, "
+            f"{self.score:g} of {self.points:g} points"
+        )
+
+    def _rows(self) -> list[tuple[str, str]]:
+        width = max(len(verdict.question) for verdict in self.verdicts)
+        rows = []
+        for verdict in self.verdicts:
+            mark, colour = LOOKS[verdict.status]
+            why = f"through {verdict.cause}" if verdict.cause else verdict.mistake
+            score = f"{verdict.score:g}/{verdict.points:g}"
+            text = f"{mark} {verdict.question:<{width}}  {score}  {verdict.status}"
+            rows.append((colour, text + (f" ({why})" if why else "")))
+        return rows
+
+    def __repr__(self) -> str:
+        return "\n".join([self._heading(), *(f"  {text}" for _, text in self._rows())])
+
+    def html(self) -> str:
+        rows = "\n".join(
+            f'<span style="color:{colour}">{text[0]}</span>{escape(text[1:])}'
+            for colour, text in self._rows()
+        )
+        table = f'<pre style="margin:.5em 0 0;background:none">{rows}</pre>'
+        colour = LOOKS["passed" if self.passed else "not attempted"][1]
+        return panel(colour, f"<strong>{escape(self._heading())}</strong>{table}")
