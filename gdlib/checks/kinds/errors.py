@@ -1,6 +1,7 @@
 """What an exception usually means, for someone who has not met it before."""
 
 import re
+from collections.abc import Sequence
 
 from gdlib.checks.question import Mistake
 from gdlib.checks.report import Error
@@ -36,7 +37,7 @@ MEANINGS = (
         r"broadcast",
         "elementwise-shapes",
         "Two arrays of different shapes were combined entry by entry. Write down each shape. "
-        "`*` pairs entries and `@` is the matrix product: which did you mean, and along which axis?",
+        "`*` pairs entries and `@` is the matrix product: which did you mean, and on which axis?",
     ),
     (
         r"must be square|at least two-dimensional|Incompatible dimensions|mismatch in its core",
@@ -116,3 +117,30 @@ def explain(error: Error) -> Mistake:
         if re.search(pattern, f"{error.type}: {error.text}"):
             return Mistake(name, message)
     return ANY_OTHER
+
+
+def explain_clash(errors: Sequence[tuple[Error, tuple[int, ...]]]) -> Mistake | None:
+    """Say more about a failed matrix product, from the sizes that clash at each shape of X."""
+    pattern = r"size (\d+) is different from (\d+)|(\d+) \(dim \d\) != (\d+)"
+    clashes = []
+    for error, shape in errors:
+        found = re.search(pattern, error.text)
+        if not found or len(shape) != 2:
+            return None
+        clashes.append(({int(size) for size in found.groups() if size}, *shape))
+    if len(clashes) < 3:
+        return None
+    if all(sizes == {m, columns} for sizes, m, columns in clashes):
+        return Mistake(
+            "missing-transpose",
+            "A matrix product pairs the rows of X with its columns. The last size on the left "
+            "must equal the first on the right, so write down each shape. Is a transpose missing "
+            "or misplaced, or are two factors in the wrong order?",
+        )
+    if all(sizes == {columns, columns + 1} for sizes, _, columns in clashes):
+        message = "A product has one column too many. Does X already have its column of ones?"
+        return Mistake("ones-twice", message)
+    if all(sizes == {columns, columns - 1} for sizes, _, columns in clashes):
+        message = "A product has one column too few. The column of ones and θ₀ take part too."
+        return Mistake("ones-ignored", message)
+    return None

@@ -1,8 +1,8 @@
 """Questions answered by writing a function, or by repairing one."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,14 @@ import numpy as np
 
 from gdlib.checks.compare import as_numbers, same, written
 from gdlib.checks.kinds import habits
-from gdlib.checks.kinds.trials import Arguments, Trial, behaves_like, call_on_copies, recognise
+from gdlib.checks.kinds.trials import (
+    REPEATED,
+    Arguments,
+    Trial,
+    behaves_like,
+    call_on_copies,
+    recognise,
+)
 from gdlib.checks.question import SELF_CHECK_SEED, Mistake, Question
 from gdlib.checks.report import Outcome, Report
 from gdlib.checks.run.plain import Data, pack_input
@@ -26,6 +33,7 @@ class Function(Question):
 
     builds_on: questions whose answers this one may call, and which are then blamed for it.
     broken:    for a repair, the names of the mistakes in the code that is handed out.
+    reworded:  better words for the general mistakes, by their names.
     integers:  an argument that is also tried as an array of integers.
     effect:    `effect(result, *arguments)` is the part of the result, called `effect_name`,
                that a wrong constant would simply scale.
@@ -37,6 +45,7 @@ class Function(Question):
     mistakes: Sequence[Mistake] = ()
     builds_on: Sequence["Function"] = ()
     broken: Sequence[str] = ()
+    reworded: Mapping[str, Mistake] = field(default_factory=dict)
     integers: str = ""
     effect: Callable[..., Any] = lambda result, *arguments: result
     effect_name: str = "result"
@@ -51,7 +60,7 @@ class Function(Question):
         return [one.name for one in declared if one.kind <= one.POSITIONAL_OR_KEYWORD]
 
     def _inputs(self, seed: int) -> list[tuple[Arguments, int | None]]:
-        """The declared inputs, then the first with one argument varied at a time, then integers."""
+        """The declared inputs, then the first again: varied, unchanged, and in integers."""
         declared = list(self.inputs(self._generator(seed)))
         if not all(isinstance(one, tuple) and len(one) == len(self.parameters) for one in declared):
             raise ValueError(f"The inputs of {self.name} must be tuples of {self.parameters}.")
@@ -63,6 +72,7 @@ class Function(Question):
             other = next((one for one in others if not np.array_equal(one, value)), None)
             if other is not None and len(base) > 1:
                 inputs.append(((*base[:k], other, *base[k + 1 :]), k))
+        inputs.append((base, REPEATED))
         if self.integers:
             k = self.parameters.index(self.integers)
             inputs.append(((*base[:k], np.round(base[k]).astype(int), *base[k + 1 :]), k))
@@ -160,7 +170,7 @@ class Function(Question):
         if report.globals and (found is None or found.name == "size-built-in"):
             found = habits.uses_global(report)
         if found:
-            return self._wrong([found, *also], evidence, lead=lead)
+            return self._wrong([self.reworded.get(found.name, found), *also], evidence, lead=lead)
         seen = (
             f"{lead} Your result is wrong here, and not in a way that I recognise. Work through "
             "this input by hand, printing each step of your code beside your own."

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gdlib.checks.compare import as_numbers, ratio, same, times
-from gdlib.checks.kinds.errors import explain
-from gdlib.checks.kinds.trials import Trial
+from gdlib.checks.compare import as_numbers, ratio, same, times, written
+from gdlib.checks.kinds.errors import explain, explain_clash
+from gdlib.checks.kinds.trials import REPEATED, Trial
 from gdlib.checks.question import Mistake
 from gdlib.checks.report import Report
 
@@ -60,6 +60,13 @@ def misplaced_inputs(
     if theirs != list(names) and sorted(theirs) == sorted(names):
         message = f"Your arguments are in another order. They arrive as `({', '.join(names)})`."
         return Mistake("argument-order", message)
+    again = next(trial.outcome for trial in trials if trial.varied == REPEATED)
+    if written(again.value) != written(base.outcome.value):
+        return Mistake(
+            "not-repeatable",
+            "Called twice with the same input, your function gives two different results. Does "
+            "it draw random numbers, or keep something from one call to the next?",
+        )
     ignored = [
         names[trial.varied]
         for trial in trials
@@ -100,9 +107,13 @@ def _shape(trial: Trial) -> tuple[int, ...]:
     return next((a.shape for a in trial.arguments if isinstance(a, np.ndarray)), ())
 
 
+def _is_square(trial: Trial) -> bool:
+    return len(_shape(trial)) == 2 and len(set(_shape(trial))) == 1
+
+
 def _size_built_in(trials: Sequence[Trial]) -> Mistake | None:
     """Right at exactly one number of rows or of columns, and wrong at every larger one."""
-    if isinstance(trials[0].expected, bool):
+    if isinstance(trials[0].expected, bool) or all(_is_square(t) for t in trials if t.right):
         return None
     for axis, unit in ((1, "columns"), (0, "rows")):
         sizes = [(_shape(t)[axis], t.right) for t in trials if len(_shape(t)) > axis]
@@ -158,7 +169,11 @@ def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistak
         return found
     first = next(trial for trial in trials if not trial.right)
     if first.outcome.error:
-        return explain(first.outcome.error)
+        errors = [(t.outcome.error, _shape(t)) for t in trials if t.outcome.error]
+        return explain_clash(errors) or explain(first.outcome.error)
+    if any(t.right for t in trials) and all(t.right == _is_square(t) for t in trials):
+        message = "Your function is right only when X is square. Are rows and columns mixed up?"
+        return Mistake("m-and-n-swapped", message)
     if factors and same(factors, np.full(len(factors), factors[0])):
         if same(factors[0], -1):
             return Mistake("sign-flipped", "Look at each subtraction: which way round is it?")

@@ -13,9 +13,11 @@ from gdlib.checks.report import Outcome
 
 Arguments = tuple[Any, ...]
 
+REPEATED = -1
+
 
 class Trial(NamedTuple):
-    """`varied` is the one argument in which this trial differs from the base trial, if any."""
+    """`varied` is the one argument in which this trial differs from the first, or `REPEATED`."""
 
     arguments: Arguments
     expected: Any
@@ -29,13 +31,24 @@ def call_on_copies(function: Callable[..., Any], arguments: Arguments, **parts: 
     return function(*fresh, **parts)
 
 
+def _agrees(trial: Trial, predicted: Any) -> bool:
+    """Of several results, those after the first wrong one are free to be anything."""
+    value, expected = trial.outcome.value, trial.expected
+    several = isinstance(expected, tuple) and isinstance(predicted, tuple)
+    if several and isinstance(value, list) and len(value) == len(predicted) == len(expected):
+        for theirs, guess, goal in zip(value, predicted, expected, strict=True):
+            if not same(guess, goal):
+                return same(theirs, guess)
+    return same(value, predicted)
+
+
 def behaves_like(
     mistakes: Sequence[Mistake], reference: Callable[..., Any], trials: Sequence[Trial]
 ) -> bool:
     """Whether making just these mistakes gives the learner's outcome on every trial.
 
-    Where the mistakes would raise an error, any wrong outcome will do, as that depends on the
-    spelling. But they must predict at least one wrong value exactly.
+    Where the mistakes would raise an error, any error will do, as that depends on the spelling.
+    But they must predict at least one wrong value exactly.
     """
     function = next((mistake.gives for mistake in mistakes if mistake.gives), reference)
     parts = {name: part for mistake in mistakes for name, part in mistake.parts.items()}
@@ -44,10 +57,10 @@ def behaves_like(
         try:
             predicted = call_on_copies(function, trial.arguments, **parts)
         except (ValueError, IndexError, TypeError, ZeroDivisionError):
-            if trial.right or not predicted_a_wrong_value:
+            if not (trial.outcome.error and predicted_a_wrong_value):
                 return False
             continue
-        if trial.outcome.error or not same(trial.outcome.value, predicted):
+        if trial.outcome.error or not _agrees(trial, predicted):
             return False
         predicted_a_wrong_value |= not trial.right
     return predicted_a_wrong_value

@@ -22,6 +22,13 @@ class OutOfTime(BaseException):
     """Raised inside the learner's code. `except Exception` does not catch it."""
 
 
+class _Parked(BaseException):
+    """For code that swallows every `OutOfTime`: creating this puts its thread to sleep for good."""
+
+    def __init__(self) -> None:
+        threading.Event().wait()
+
+
 class Printed(io.TextIOBase):
     """A stream that keeps only the start of what it is given."""
 
@@ -91,9 +98,9 @@ def _is_importing(worker: threading.Thread) -> bool:
 
 def _stop(worker: threading.Thread) -> None:
     # Repeated, because a bare `except:` may swallow it. A sleeping thread ends when it wakes.
-    for _ in range(40):
+    for signal in [OutOfTime] * 20 + [_Parked]:
         if not worker.is_alive():
             return
         thread = ctypes.c_ulong(worker.ident or 0)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-        worker.join(0.005)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(signal))
+        worker.join(0.01)

@@ -77,7 +77,7 @@ def pack(value: Any) -> Any:
                     return packed(inner, depth + 1)
             else:
                 room -= array.size
-                numbers = array.astype(DTYPES[array.dtype.kind]).ravel().tolist()
+                numbers: Any = array.astype(DTYPES[array.dtype.kind]).ravel().tolist()
                 return {"numbers": numbers, "shape": list(array.shape), "kind": array.dtype.kind}
         if isinstance(item, Number) and not (isinstance(item, Complex) and item.imag):
             return float(item.real)  # type: ignore[attr-defined]
