@@ -26,7 +26,8 @@ def first_descent(stage: Stage) -> Draw:
 
     def draw(alpha: float, t: int) -> Readout:
         path = descend(BOWL, START, alpha, t).path
-        stage.plot(left, *joined(line_of(theta) for theta in path[:12]), CONTEXT)
+        earlier = [line_of(path[step]) for step in (0, 1, 2, 4, 8, 16, 32) if step < len(path)]
+        stage.plot(left, *joined(earlier), CONTEXT)
         stage.plot(left, *line_of(path[-1]), MODEL)
         loss = losses(path)
         draw_curve(stage, right, loss)

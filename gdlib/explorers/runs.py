@@ -9,6 +9,8 @@ from gdlib.figures.story import BOWL
 from gdlib.figures.style import MODEL, PATH, POINT, Style
 from gdlib.optimize import Array
 
+EXCESS_LOSS = "excess loss $(J - J^*)/J^*$"
+
 
 def alpha_slider(start: float, step: float = 0.01) -> Slider:
     """From a crawl to a little past the limit of stability on the 50 sales."""

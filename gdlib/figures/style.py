@@ -61,7 +61,8 @@ def course_style() -> AbstractContextManager[None]:
 def new_figure(title: str, height: float = 4.0) -> Figure:
     """A figure on opaque white, so that it reads in a dark theme. The title states its point."""
     # At 72 dots an inch a pixel is a point, which is the SVG renderer's unit.
-    figure = Figure(figsize=(10, height), dpi=72, layout="constrained", facecolor="white")
+    figure = Figure(figsize=(10, height), dpi=72, facecolor="white")
+    figure.set_layout_engine("constrained", wspace=0.05, w_pad=0.08, h_pad=0.05)
     FigureCanvasAgg(figure)
     figure.suptitle(title)
     return figure
