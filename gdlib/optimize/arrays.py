@@ -9,8 +9,10 @@ Array = NDArray[np.float64]
 def as_finite(values: ArrayLike, name: str) -> Array:
     """`values` as floats, none of them NaN or infinite."""
     try:
+        if np.iscomplexobj(values) or np.ma.is_masked(values):
+            raise TypeError("it has complex or masked entries")
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold only numbers, in rows of one length: {error}") from None
     if not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
@@ -26,6 +28,25 @@ def as_features(X: ArrayLike) -> Array:
     if len(table) == 0:
         raise ValueError("X has no rows.")
     return table.reshape(len(table), -1)
+
+
+def as_new_rows(X: ArrayLike, n: int) -> Array:
+    """New samples for something that was fitted to n features. A flat list of n is one sample."""
+    table = as_features(X)
+    if n > 1 and np.ndim(X) == 1:
+        table = table.T
+    if table.shape[1] != n:
+        raise ValueError(f"X needs the {n} features that were fitted, but it has {table.shape[1]}.")
+    return table
+
+
+def as_start(start: ArrayLike, objective: object) -> Array:
+    """A flat θ, with one entry for each column if the objective has an X."""
+    theta = np.atleast_1d(as_finite(start, "The start"))
+    size = objective.X.shape[1] if hasattr(objective, "X") else theta.size
+    if theta.shape != (size,):
+        raise ValueError(f"The start needs shape ({size},), not {theta.shape}.")
+    return theta
 
 
 def as_samples(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:

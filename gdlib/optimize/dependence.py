@@ -53,7 +53,7 @@ class Problem:
         wanted = raw[self.kept]
         for rows in _linked_rows(C != 0):
             used = np.flatnonzero(C[rows].any(axis=0))
-            raw[used] = _shortest_solution(C[np.ix_(rows, used)], wanted[rows])
+            raw[used] = _shortest_solution(C[rows][:, used], wanted[rows])
         return raw
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdlib.optimize.arrays import Array, as_finite
+from gdlib.optimize.arrays import Array, as_start
 from gdlib.optimize.objectives import Negated, Objective
 from gdlib.optimize.rules import StepRule, StepSize, as_rule
 from gdlib.optimize.stopping import StoppingRule
@@ -66,7 +66,7 @@ def descend(
     >>> descend(Function(lambda x: x @ x, lambda x: 2 * x), [8], alpha=0.25, steps=3).path.ravel()
     array([8., 4., 2., 1.])
     """
-    theta = np.atleast_1d(as_finite(start, "The start"))
+    theta = as_start(start, objective)
     next_step = as_rule(alpha).begin()
     path, reason = [theta], OUT_OF_STEPS
     for t, batch in zip(range(steps), batches or repeat(objective), strict=False):
@@ -96,5 +96,7 @@ def ascend(
 ) -> Run:
     """Repeat θ ← θ + α∇f(θ): maximising f is minimising −f."""
     negated = map(Negated, batches) if batches else None
-    run = descend(Negated(objective), start, alpha, steps, batches=negated, **options)
+    run = descend(
+        Negated(objective), as_start(start, objective), alpha, steps, batches=negated, **options
+    )
     return replace(run, objective=objective)

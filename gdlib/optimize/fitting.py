@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdlib.optimize.arrays import Array, as_features, as_samples
+from gdlib.optimize.arrays import Array, as_new_rows, as_samples
 from gdlib.optimize.dependence import Problem
 from gdlib.optimize.exact import solve
 from gdlib.optimize.iterative import Outcome, Progress, batch_descent, noisy_descent
@@ -36,12 +36,7 @@ class Fit(Outcome):
 
     def predict(self, X: ArrayLike) -> Array:
         """One prediction for each row of raw features."""
-        n, labels = len(self.features), _labels(X)
-        table = as_features(X)
-        if np.ndim(X) == 1 and n > 1:  # a flat list can only be one sample
-            table = table.T
-        if table.shape[1] != n:
-            raise ValueError(f"The model has {n} features, but X has {table.shape[1]}.")
+        table, labels = as_new_rows(X, len(self.features)), _labels(X)
         if labels and labels != self.features and not isinstance(self.features, range):
             if set(labels) != set(self.features):
                 raise ValueError(f"The model's features are {self.features}, but X has {labels}.")

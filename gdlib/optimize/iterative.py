@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gdlib.optimize.arrays import Array
 from gdlib.optimize.batches import minibatches
@@ -72,7 +72,9 @@ class Bowl:
         X, y = A[:, :-1], A[:, -1]
         return LeastSquares(X @ self.to_scaled, (y - X @ self.flat) / self.spread)
 
-    def outcome(self, theta: Array, excess: Array, at: Array, near: bool, reason: str) -> Outcome:
+    def outcome(
+        self, theta: Array, excess: Array, at: ArrayLike, near: bool, reason: str
+    ) -> Outcome:
         """Back to the caller's units."""
         if near and EPSILON * self.problem.triangle.condition > 1e-5:
             near, reason = False, 'rounding hides the minimum from descent, so use method="exact"'
@@ -80,7 +82,7 @@ class Bowl:
             reason += " (the correlated features were also scaled along the ellipse's axes)"
         raw = self.problem.raw_theta(self.to_scaled @ theta * self.spread + self.flat)
         losses = (self.least + excess) * np.square(self.spread / self.problem.columns.scale[-1])
-        return Outcome(raw, near, reason, losses, at.astype(np.intp))
+        return Outcome(raw, near, reason, losses, np.asarray(at, dtype=np.intp))
 
 
 def batch_descent(problem: Problem, steps: int) -> Outcome:
@@ -137,7 +139,7 @@ def noisy_descent(
     else:
         share = aim if excess[-1] <= aim * bowl.least else NEAR
         reason = f"came within {100 * share:g}% of the least loss at step {at[-1]:,}"
-    return bowl.outcome(theta, np.array(excess), np.array(at), near, reason)
+    return bowl.outcome(theta, np.array(excess), at, near, reason)
 
 
 def _shuffled_rows(problem: Problem, size: int, seed: int) -> Iterator[NDArray[np.intp]]:

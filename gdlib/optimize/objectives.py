@@ -38,10 +38,10 @@ class Function:
     derivative: Callable[[Array], ArrayLike]
 
     def value(self, theta: Array) -> float:
-        return float(self.f(theta))
+        return float(np.asarray(self.f(theta)).item())
 
     def gradient(self, theta: Array) -> Array:
-        return np.asarray(self.derivative(theta), dtype=float)
+        return np.array(self.derivative(theta), dtype=float, ndmin=1)
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Ridge(LeastSquares):
         return super().gradient(theta) + self.penalties * theta
 
     def hessian(self, theta: Array | None = None) -> Array:
-        return super().hessian() + np.diag(self.penalties)
+        return np.asarray(super().hessian() + np.diag(self.penalties))
 
 
 def sigmoid(z: ArrayLike) -> Array:

@@ -4,6 +4,7 @@ Put the target beside the features, as A = [1 X y]. The residuals are A·(θ, �
 depends on A only through AᵀA. Any small R with RᵀR = AᵀA/m can therefore stand in for the data.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -65,9 +66,9 @@ class Columns:
         total = theta + correction
         if self.shift.any():
             parts = [Fraction(a) + Fraction(b) for a, b in zip(theta, correction, strict=True)]
-            moved = sum(w * Fraction(c) for w, c in zip([*parts, -1], self.offset, strict=True))
-            total[0] = parts[0] - moved
-        return total * self.scale[:-1] / self.scale[-1]
+            moved = sum(w * Fraction(c) for w, c in zip(parts, self.offset[:-1], strict=True))
+            total[0] = parts[0] - moved + Fraction(self.offset[-1])
+        return np.asarray(total * self.scale[:-1] / self.scale[-1])
 
 
 def _down_columns(extreme: np.ufunc, X: Array) -> Array:
@@ -95,9 +96,9 @@ class Triangle:
     def of(cls, factor: Array) -> "Triangle":
         """From any matrix that stands in for A and whose features are independent."""
         n = factor.shape[1] - 1
-        square = np.linalg.qr(np.vstack([factor, np.zeros(n + 1)]), mode="r")
+        square = _triangular(factor, np.zeros(n + 1))
         R = square[:n, :n]
-        return cls(R, np.linalg.inv(R), square[:n, n], abs(square[n, n]))
+        return cls(R, np.linalg.inv(R), square[:n, n], float(abs(square[n, n])))
 
     @property
     def condition(self) -> float:
@@ -118,7 +119,7 @@ def by_cholesky(columns: Columns) -> Triangle | None:
         gram += A.T @ A
     gram /= len(columns)
     with suppress(np.linalg.LinAlgError):
-        R = np.linalg.cholesky(gram[:-1, :-1], upper=True)
+        R = np.asarray(np.linalg.cholesky(gram[:-1, :-1], upper=True), dtype=float)
         inverse = np.linalg.inv(R)
         target = gram[:-1, -1] @ inverse
         misfit = gram[-1, -1] - target @ target
@@ -137,8 +138,12 @@ def by_qr(columns: Columns) -> Array:
     # Equal numbers of rows are merged, as in a knockout tournament, so rounding cannot pile up.
     waiting: list[Array] = []
     for count, A in enumerate(columns.blocks(at_least=4 * columns.width), start=1):
-        R = np.linalg.qr(A, mode="r")
+        R = _triangular(A)
         while count % 2 == 0:
-            R, count = np.linalg.qr(np.vstack([waiting.pop(), R]), mode="r"), count // 2
+            R, count = _triangular(waiting.pop(), R), count // 2
         waiting.append(R)
-    return np.asarray(np.linalg.qr(np.vstack(waiting), mode="r") / np.sqrt(len(columns)))
+    return _triangular(*waiting) / math.sqrt(len(columns))
+
+
+def _triangular(*rows: Array) -> Array:
+    return np.asarray(np.linalg.qr(np.vstack(rows), mode="r"))

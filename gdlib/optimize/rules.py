@@ -35,7 +35,7 @@ def as_schedule(alpha: StepSize) -> Schedule:
 
 
 def as_rule(alpha: StepSize | StepRule) -> StepRule:
-    return alpha if hasattr(alpha, "begin") else Plain(alpha)  # type: ignore[return-value]
+    return alpha if hasattr(alpha, "begin") else Plain(alpha)
 
 
 def _require_fraction(value: float, name: str) -> None:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdlib.optimize.arrays import Array, as_features
+from gdlib.optimize.arrays import Array, as_features, as_new_rows
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Scaler:
 
     def scale(self, X: ArrayLike) -> Array:
         """z = (x − mean) / std."""
-        return (as_features(X) - self.mean) / self.std
+        return (as_new_rows(X, len(self.mean)) - self.mean) / self.std
 
     def raw_theta(self, theta: Array) -> Array:
         """The θ that predicts from raw features what `theta` predicts from scaled ones."""
