@@ -12,6 +12,8 @@ COMMANDS = {
     "slides": "present a lesson",
     "handout": "write the students' copy of the course",
     "grade": "grade a class's submissions",
+    "sample-class": "make a small class to try grading on",
+    "gradescope": "write a Gradescope autograder",
     "site": "build the web edition",
 }
 

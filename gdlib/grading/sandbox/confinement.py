@@ -1,0 +1,111 @@
+"""Confine this process for good: Landlock for files, seccomp for system calls, rlimits for size.
+
+All three are part of Linux and need no privileges, and all three bind root as well.
+"""
+
+import ctypes
+import errno
+import os
+import resource
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import psutil
+import pyseccomp as seccomp
+from landlock import FSAccess, Ruleset, landlock_abi_version
+
+from gdlib.grading import limits
+
+# Any other call fails. Left out on purpose: sockets, new processes, signals to others, and
+# changes to a file's mode, owner or times, which Landlock does not cover.
+ALLOWED_CALLS = """
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate fsync
+    stat fstat lstat newfstatat statx access faccessat faccessat2 readlink readlinkat
+    getdents64 getcwd chdir unlink unlinkat rename renameat
+    mmap munmap mremap mprotect madvise brk
+    futex set_robust_list rseq sched_yield sched_getaffinity exit exit_group
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall
+    clock_gettime clock_getres gettimeofday time times getrusage
+    nanosleep clock_nanosleep select pselect6 poll ppoll pause
+    getpid gettid getuid geteuid getgid getegid uname sysinfo getrandom
+"""
+CLONE_THREAD = 0x10000
+# F_DUPFD to F_SETFL and F_DUPFD_CLOEXEC. Other commands can aim a signal at another process.
+FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)
+SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo")
+
+
+def _call_filter() -> seccomp.SyscallFilter:
+    calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: seccomp.Arg) -> None:
+        calls.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in ALLOWED_CALLS.split():
+        allow(name)
+    # Before Linux 6.2, Landlock lets a file opened for reading be emptied by O_TRUNC.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for writing in (os.O_WRONLY, os.O_RDWR):
+            allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, writing))
+    for command in FCNTL_COMMANDS:
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    allow("prlimit64", seccomp.Arg(2, seccomp.EQ, 0))  # Read a limit, never set one.
+    # These two errors make the C library and Python fall back on calls allowed above.
+    calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    calls.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
+    return calls
+
+
+def _avoiding(path: Path, hidden: list[Path]) -> Iterator[Path]:
+    """Cover `path` except for `hidden`. Landlock can only allow, so allow all the siblings."""
+    if not any(secret.is_relative_to(path) for secret in hidden):
+        yield path
+    elif path not in hidden:
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from _avoiding(child, hidden)
+
+
+class Confinement:
+    """Prepared once, then applied by each forked process to itself."""
+
+    def __init__(self, shown: Path, hidden: Iterable[Path]) -> None:
+        """Python's libraries and the folder `shown` stay readable, apart from what is `hidden`."""
+        landlock_abi_version()  # Raises where the kernel has no Landlock.
+        places: list[str | Path] = [
+            *SYSTEM_LIBRARIES,
+            *site.getsitepackages(),
+            site.getusersitepackages(),
+            sysconfig.get_path("stdlib"),
+            Path(sys.base_prefix, "lib"),
+        ]
+        self.libraries = {path.resolve() for path in map(Path, places) if path.is_dir()}
+        self.shown = shown
+        secrets = [path.resolve() for path in hidden]
+        self.readable = [path for root in self.libraries for path in _avoiding(root, secrets)]
+        self.calls = _call_filter()
+
+    def apply(self, scratch: Path) -> None:
+        memory = psutil.Process().memory_info().vms + limits.MEMORY_BYTES
+        ctypes.set_errno(0)  # The landlock package takes any error left here for its own.
+        files = Ruleset()
+        files.allow(*self.libraries, self.shown, rules=FSAccess.READ_DIR)
+        files.allow(*self.readable, self.shown, "/dev/urandom", rules=FSAccess.READ_FILE)
+        read_write = FSAccess.all_file() & ~FSAccess.EXECUTE
+        files.allow(os.devnull, rules=read_write)
+        entries = FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
+        files.allow(scratch, rules=read_write | entries)
+        files.apply()
+        for kind, most in (
+            (resource.RLIMIT_AS, memory),
+            (resource.RLIMIT_FSIZE, limits.SCRATCH_BYTES),
+            (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            resource.setrlimit(kind, (most, most))
+        self.calls.load()
