@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - ipywidgets>=8.1
-  - jupyterlab>=4.4,<5
+  - jupyterlab>=4.5,<5
   - matplotlib-base>=3.9
   - numpy>=2.0
   - pandas>=2.2

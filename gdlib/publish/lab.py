@@ -19,6 +19,8 @@ def launch(folder: Path, notebook: Path, options: Sequence[str], *, present: boo
     # Kernels and terminals use this environment, even though nobody has activated it.
     _prepend("PATH", sysconfig.get_path("scripts"))
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    # One message fewer for each move of a slider. The echo only keeps a second window in step.
+    os.environ.setdefault("JUPYTER_WIDGETS_ECHO", "0")
     page = notebook.relative_to(folder).as_posix()
     # Presenting runs the notebook, so the server asks for it: a link from elsewhere cannot.
     page_config = {"page_config_data": {"gdlibPresent": page if present else ""}}

@@ -43,7 +43,8 @@ export class Deck {
     if (this.bar || !this.steps.length) return;
 
     // A windowed notebook leaves the cells that are out of view out of the page.
-    panel.content.notebookConfig = { ...panel.content.notebookConfig, windowingMode: "none" };
+    this.config = panel.content.notebookConfig;
+    panel.content.notebookConfig = { ...this.config, windowingMode: "none" };
     document.body.classList.add("gd-presenting");
     panel.addClass("gd-deck");
     this.bar = panel.node.appendChild(this.makeBar());
@@ -77,6 +78,7 @@ export class Deck {
     const { slide, shown } = this.steps[this.at];
     this.panel.removeClass("gd-deck");
     this.panel.update(); // Lab may have laid it out at the size of the slide
+    notebook.notebookConfig = this.config;
     notebook.activeCellIndex = notebook.widgets.indexOf(slide[shown - 1]);
     notebook.activate();
     slide[0].node.scrollIntoView();

@@ -1,0 +1,10 @@
+import pytest
+
+from gdlib.publish import driving
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    """`gdlib lab` on a copy of the course, so that Lab's autosave cannot touch the checkout."""
+    with driving.serve("lab", tmp_path_factory.mktemp("course")) as running:
+        yield running
