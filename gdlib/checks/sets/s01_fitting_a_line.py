@@ -1,6 +1,277 @@
-"""Questions on fitting a line."""
+"""Questions for the lesson "Fitting a line"."""
 
-from gdlib.checks import QuestionSet
-from gdlib.checks.core.cost import COST
+from collections.abc import Callable, Iterator
+from typing import Any
 
-SET = QuestionSet("01_fitting_a_line", "Fitting a line", [COST])
+import numpy as np
+
+from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, QuestionSet, Value
+from gdlib.checks.compare import Array
+from gdlib.checks.core.cost import COST, COST_MISTAKES, cost
+from gdlib.checks.core.samples import Generator, numbers, problems
+from gdlib.checks.kinds.forms import mentions, multiplied_out
+
+
+def typical_error(X: Array, y: Array, theta: Array, **parts: Any) -> Any:
+    return np.sqrt(cost(X, y, theta, factor=1, **parts))
+
+
+def best_on_grid(
+    X: Array, y: Array, intercepts: Array, slopes: Array, *, pick: Callable[..., Any] = min
+) -> Any:
+    grid = [np.array([a, b]) for a in intercepts for b in slopes]
+    return pick(grid, key=lambda theta: cost(X, y, theta))
+
+
+def _grids(rng: Generator) -> Iterator[tuple[Array, ...]]:
+    X = np.array([[1.0, 1], [1, 2], [1, 4]])
+    yield X, np.array([3.0, 5, 10]), np.array([0.0, 1, 3]), np.array([1.0, 2, 4])
+    for m, across, down, noise in ((3, 3, 3, 0.1), (5, 4, 6, 1), (8, 7, 3, 9), (6, 2, 5, 1)):
+        X = np.column_stack([np.ones(m), numbers(rng, m) + 2])
+        y = (X @ numbers(rng, 2) + noise * numbers(rng, m)).round(2)
+        # Irregular values, so that no two lines tie.
+        yield X, y, rng.uniform(-3, 3, across).round(3), rng.uniform(-3, 3, down).round(3)
+
+
+def _flat_lines(rng: Generator) -> Iterator[dict[str, Any]]:
+    for m in (2, 3, 5):
+        y = numbers(rng, m) + 4
+        yield {"c": float(numbers(rng)), "y": y, "m": m, "ybar": y.mean()}
+
+
+QUESTIONS = [
+    Value(
+        "design_shape",
+        (200, 4),
+        section="The hypothesis",
+        mistakes=[
+            Mistake("ones-ignored", "That leaves no column for θ₀ to multiply.", (200, 3)),
+            Mistake(
+                "target-as-feature", "The price is what we predict, so it is not in X.", (200, 5)
+            ),
+            Mistake("m-and-n-swapped", "Each house is a row, and rows come first.", (4, 200)),
+            Mistake("m-and-n-swapped", "Each house is a row. Remember x₀, too.", (3, 200)),
+            Mistake("ones-as-row", "x₀ = 1 is a feature of every house, not a house.", (201, 4)),
+            Mistake("ones-as-row", "x₀ = 1 is a feature of every house, not a house.", (201, 3)),
+        ],
+        hints=["One row for each sample, and one column for each parameter."],
+    ),
+    Value(
+        "predicted_price",
+        2.7,
+        section="The hypothesis",
+        mistakes=[
+            Mistake("ones-ignored", "The intercept θ₀ is missing: it multiplies x₀ = 1.", 2.2),
+            Mistake("sign-dropped", "θ₂ is negative, so that term is taken away.", 4.7),
+            Mistake("wrong-units", "Give it in the model's units, of $100,000.", 270_000),
+            Mistake("wrong-units", "The model takes size in thousands of square feet.", 3199.5),
+            Mistake("features-swapped", "θ₁ goes with the size and θ₂ with the bedrooms.", 8.1),
+        ],
+        hints=["Write the house as x = (x₀, x₁, x₂), in the model's units."],
+    ),
+    Choice(
+        "negative_residual",
+        [
+            Option(
+                "The model asks $40,000 more than the house sold for.",
+                "That would make prediction − target positive. Which is subtracted from which?",
+                "sign-flipped",
+            ),
+            Option(
+                "The model asks $40,000 less than the house sold for.",
+                "A residual is prediction − target, so a negative one is a prediction too low.",
+            ),
+            Option(
+                "This house lowers the loss, because its residual is negative.",
+                "Residuals are squared before they are added. Can a square lower a sum?",
+                "errors-cancel",
+            ),
+            Option(
+                "The line is too steep.",
+                "One residual is the gap at one house. A line of any slope could leave that gap.",
+                "residual-as-slope",
+            ),
+        ],
+        section="Residuals and the loss",
+        hints=["Make up a prediction and a price whose residual is −0.4."],
+    ),
+    Value(
+        "loss_by_hand",
+        4.25 / 6,
+        section="Residuals and the loss",
+        mistakes=[
+            Mistake(
+                "no-half", "That is the mean of the squares. J has one more constant.", 4.25 / 3
+            ),
+            Mistake("no-mean", "J is an average over the houses.", 4.25 / 2),
+            Mistake("plain-sum", "That is the sum of the squares. Two constants remain.", 4.25),
+            Mistake("sum-squared", "Square each residual before you add.", 6.25 / 6),
+            Mistake("absolute-errors", "The residuals have not been squared.", 2.5 / 6),
+            Mistake("unsquared-errors", "The residuals have not been squared.", -2.5 / 6),
+            Mistake("times-m", "`1/2*3` is 1.5. A denominator needs brackets.", 4.25 * 1.5),
+            Mistake("zero-not-counted", "A house on the line still counts in m.", 4.25 / 4),
+        ],
+        hints=["Make a table with a row for each house: prediction, residual, square."],
+    ),
+    COST,
+    Choice(
+        "three_losses",
+        [
+            Option(
+                "Ours gives the best line, because its loss is the smallest.",
+                "Ours is the smallest for every line, good or bad. Does that change their ranking?",
+                "smaller-is-better",
+            ),
+            Option(
+                "The plain sum gives the best line, because it punishes errors the most.",
+                "It punishes every line more, by the same factor. Does the winner change?",
+                "larger-is-stricter",
+            ),
+            Option(
+                "The ½ changes nothing, but dividing by m moves the best line.",
+                "While you compare lines, the data stay fixed. So m is a constant, just like 2.",
+                "m-matters",
+            ),
+            Option(
+                "All three give the same line.",
+                "A positive constant stretches the bowl upwards and leaves its lowest point where "
+                "it was. It does change the slopes, which will matter when we choose a step size.",
+            ),
+        ],
+        section="Why one half, and why the mean",
+        hints=["Sketch (θ − 3)² and 10(θ − 3)². Where is each one lowest?"],
+    ),
+    Choice(
+        "perfect_line_loss",
+        [
+            Option(
+                "Rounding: computers cannot get exactly zero.",
+                "Rounding errors are around the sixteenth digit. This one is in the first.",
+                "blames-rounding",
+            ),
+            Option(
+                "The loss should be divided by m, not by 2m.",
+                "If every residual were zero, no divisor could give anything but zero.",
+                "blames-constant",
+            ),
+            Option(
+                "Every prediction is being compared with every price.",
+                "Shape (3, 1) minus shape (3,) broadcasts to a 3 × 3 table. Only its diagonal "
+                "holds the real residuals, and numpy gives no warning.",
+            ),
+            Option(
+                "The line does not really pass through the points.",
+                "Try it: 1 + 2 × 1 = 3, and so on. Then look at the shape of `line`.",
+                "blames-data",
+            ),
+        ],
+        diagnose=True,
+        section="Residuals and the loss",
+        hints=["Write down the shapes of `ones_and_sizes @ line` and of `prices`."],
+    ),
+    Function(
+        "typical_error",
+        typical_error,
+        section="Residuals and the loss",
+        points=2,
+        inputs=problems,
+        broken=["m-and-n-swapped", "sum-squared"],
+        mistakes=[
+            Mistake("stray-half", "This one has no ½.", lambda *data: np.sqrt(cost(*data))),
+            Mistake("no-root", "The square root has gone.", lambda *data: 2 * cost(*data)),
+            *(m for m in COST_MISTAKES if "factor" not in m.parts and m.name != "square-root"),
+        ],
+        hints=[
+            "Try it on residuals of +1 and −1. What should a typical error be?",
+            "What are the two numbers in `X.shape`?",
+        ],
+    ),
+    Derivation(
+        "best_flat_line",
+        section="The loss is a bowl",
+        points=3,
+        start="sum((c - y)**2) / (2*m)",
+        inputs=_flat_lines,
+        stages=[
+            Form("has the square multiplied out", uses="c y", test=multiplied_out),
+            Form(
+                "mentions `c` only once, and uses `ybar`",
+                uses="c ybar",
+                test=mentions("c", at_most=1),
+            ),
+        ],
+        mistakes=[
+            Mistake(
+                "cross-term-lost",
+                "(a − b)² has three terms when it is multiplied out.",
+                "sum(c**2 + y**2) / (2*m)",
+            ),
+            Mistake(
+                "constant-summed-once",
+                "c² is in the sum once for each house.",
+                "(c**2 - 2*c*sum(y) + sum(y**2)) / (2*m)",
+            ),
+            Mistake(
+                "constant-dropped",
+                "The part without c does not move the minimum, but it is still part of J.",
+                "(c - ybar)**2 / 2",
+            ),
+            Mistake(
+                "square-not-compensated",
+                "Completing the square added a term, which has to be taken away again.",
+                "(c - ybar)**2 / 2 + sum(y**2) / (2*m)",
+            ),
+        ],
+        hints=[
+            "Multiply out the square, then sum its three terms separately.",
+            "The sum of the prices is `m * ybar`.",
+            "Complete the square: c² − 2cb = (c − b)² − b².",
+        ],
+    ),
+    Function(
+        "best_on_grid",
+        best_on_grid,
+        section="The loss is a bowl",
+        points=3,
+        inputs=_grids,
+        builds_on=[COST],
+        mistakes=[
+            Mistake("worst-chosen", "That is the line with the largest loss.", pick=max),
+            Mistake(
+                "best-not-updated",
+                "You return the last line tried. Do you record the lowest loss so far, as well as "
+                "its θ?",
+                pick=lambda grid, key: grid[-1],
+            ),
+            Mistake(
+                "first-kept",
+                "You return the first line tried. Is `return` inside the loop, or does your lowest "
+                "loss so far start too low to be beaten?",
+                pick=lambda grid, key: grid[0],
+            ),
+            Mistake(
+                "loss-returned",
+                "That is the lowest loss. Return the θ that has it.",
+                pick=lambda grid, key: min(map(key, grid)),
+            ),
+            Mistake(
+                "wrong-order",
+                "The intercept comes first in θ.",
+                lambda *data: best_on_grid(*data)[::-1],
+            ),
+            Mistake(
+                "paired-not-crossed",
+                "Each intercept is tried with only one slope. Try it with every slope.",
+                lambda X, y, *axes: min(
+                    np.array([*zip(*axes, strict=False)]), key=lambda theta: cost(X, y, theta)
+                ),
+            ),
+        ],
+        hints=[
+            "Use one loop inside another, and your `cost`.",
+            "Keep the lowest loss so far, starting from `np.inf`, and the θ that gave it.",
+        ],
+    ),
+]
+
+SET = QuestionSet("01_fitting_a_line", "Fitting a line", QUESTIONS)
