@@ -52,3 +52,11 @@ def isolates(name: str) -> Test:
         return len(sides) == 1 and isinstance(sides[0], ast.Name)
 
     return test
+
+
+def never_divides_by(name: str) -> Test:
+    def test(tree: ast.expr) -> bool:
+        quotients = (n for n in ast.walk(tree) if isinstance(n, ast.BinOp))
+        return not any(isinstance(n.op, ast.Div) and name in names_in(n.right) for n in quotients)
+
+    return test

@@ -1,6 +1,259 @@
 """Questions for the lesson "The algebraic derivation"."""
 
-from gdlib.checks import QuestionSet
-from gdlib.checks.core.update import UPDATE
+import ast
+from collections.abc import Iterator
+from typing import Any
 
-SET = QuestionSet("05_algebraic_derivation", "The algebraic derivation", [UPDATE])
+import numpy as np
+
+from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, QuestionSet, Value
+from gdlib.checks.compare import Array
+from gdlib.checks.core.gradient import COMMON_MISTAKES, SIGN_FLIPPED, gradient
+from gdlib.checks.core.residuals import RESIDUAL_MISTAKES
+from gdlib.checks.core.samples import Generator, design, numbers, problems
+from gdlib.checks.core.update import UPDATE
+from gdlib.checks.kinds.forms import derivatives_in
+
+NO_DERIVATIVE = "partial grad jacobian"
+
+
+def one_slope(X: Array, y: Array, theta: Array, j: int, **parts: Any) -> Any:
+    return gradient(X, y, theta, **parts)[j]
+
+
+def weighted_slopes(
+    X: Array,
+    y: Array,
+    w: Array,
+    theta: Array,
+    *,
+    weights: Any = np.positive,
+    total: Any = np.sum,
+    **parts: Any,
+) -> Any:
+    return gradient(X, y, theta, pull=lambda r: weights(w) * r, divisor=lambda X: total(w), **parts)
+
+
+def _components(rng: Generator) -> Iterator[tuple[Any, ...]]:
+    return ((*one, j) for one, j in zip(problems(rng), (1, 0, 2, 1, 1, 3), strict=True))
+
+
+def _weighted(rng: Generator) -> Iterator[tuple[Array, ...]]:
+    for number, (X, y, theta) in enumerate(problems(rng)):
+        yield X, y, np.abs(numbers(rng, len(y))) if number else np.array([2.0, 1, 2]), theta
+
+
+def _one_sample(rng: Generator) -> Iterator[dict[str, Any]]:
+    for columns, j in ((2, 1), (3, 2), (4, 1)):
+        x = np.append(1, numbers(rng, columns - 1))
+        yield {"x": x, "y": 0.005 + numbers(rng), "theta": numbers(rng, columns), "j": j}
+
+
+def _all_samples(rng: Generator) -> Iterator[dict[str, Any]]:
+    for m, columns, j in ((3, 2, 1), (4, 3, 2), (2, 2, 0)):
+        X, y, theta = design(rng, m, columns), numbers(rng, m), numbers(rng, columns)
+        yield {"X": X, "y": y, "theta": theta, "m": m, "j": j}
+
+
+def _is_square(node: ast.AST) -> bool:
+    if not isinstance(node, ast.BinOp):
+        return False
+    return isinstance(node.op, ast.Pow) or ast.dump(node.left) == ast.dump(node.right)
+
+
+def _differentiates_no_square(line: ast.expr) -> bool:
+    """The chain rule has been used: a derivative remains, of something that is not a square."""
+    waiting = derivatives_in(line)
+    powers = [node for one in waiting for node in ast.walk(one) if _is_square(node)]
+    return bool(waiting) and not powers
+
+
+QUESTIONS = [
+    Value(
+        "one_house_pull",
+        [-1, -2.5],
+        section="One sample",
+        mistakes=[
+            Mistake("sign-flipped", "The residual is prediction − target.", [1, 2.5]),
+            Mistake("feature-left-out", "Each slope is multiplied by its own feature.", [-1, -1]),
+            Mistake("stray-two", "The 2 from the square cancels the ½.", [-2, -5]),
+            Mistake("stray-half", "The square brings down a 2.", [-0.5, -1.25]),
+            Mistake("ones-ignored", "θ₀ has a feature too: x₀ = 1.", [0, -2.5]),
+            Mistake("theta-for-feature", "The slope of θⱼxⱼ along θⱼ is not θⱼ.", [-1, -2]),
+        ],
+        hints=["Find the residual first. Each slope is the residual times one feature."],
+    ),
+    Choice(
+        "who_pulls_hardest",
+        [
+            Option(
+                "The small house, since the same miss matters more to it.",
+                "The loss knows nothing of percentages. What multiplies the residual for θ₁?",
+                "relative-error",
+            ),
+            Option(
+                "They pull equally, since their residuals are equal.",
+                "That is true of θ₀, whose feature is 1 for both. What is θ₁'s feature?",
+                "feature-left-out",
+            ),
+            Option(
+                "The large house, 4 times as hard.",
+                "The pull is residual × feature. Like a weight far out on a lever, a large house "
+                "has more say in the tilt of the line.",
+            ),
+            Option(
+                "The large house, 16 times as hard.",
+                "The square is in the loss. After differentiating, is the feature squared?",
+                "feature-squared",
+            ),
+        ],
+        section="One sample",
+        hints=["Write down one sample's slope along θ₁."],
+    ),
+    Derivation(
+        "lms_rule",
+        section="One sample",
+        points=2,
+        start="partial((theta @ x - y)**2 / 2)",
+        inputs=_one_sample,
+        stages=[
+            Form(
+                "uses the chain rule, leaving a `partial` of something with no square",
+                uses="theta x y",
+                test=_differentiates_no_square,
+            ),
+            Form("has no `partial` left", uses="theta x y", without=NO_DERIVATIVE),
+        ],
+        mistakes=[
+            Mistake("feature-left-out", "The inner derivative is missing.", "theta @ x - y"),
+            Mistake("theta-for-feature", "We differentiate by θⱼ.", "(theta @ x - y) * theta[j]"),
+            Mistake("all-features", "Only one term of θᵀx has θⱼ in it.", "(theta @ x - y) * x"),
+        ],
+        hints=[
+            "The derivative of u²/2 is u times the derivative of u.",
+            "`theta @ x` is a sum, and `theta[j]` is in just one of its terms.",
+        ],
+    ),
+    Derivation(
+        "algebraic_gradient",
+        section="All the samples",
+        points=3,
+        start="partial(sum(r[i]**2 for i in range(m)) / (2*m))",
+        definitions={"r": "X @ theta - y"},
+        inputs=_all_samples,
+        stages=[
+            Form(
+                "uses the chain rule, leaving a `partial` of something with no square",
+                test=_differentiates_no_square,
+            ),
+            Form("has no `partial` left", uses="X", without=NO_DERIVATIVE),
+        ],
+        mistakes=[
+            Mistake("feature-left-out", "The inner derivative is missing.", "sum(r) / m"),
+            Mistake("squared-errors", "The square is still there.", "r**2 @ X[:, j] / m"),
+            Mistake("theta-for-feature", "We differentiate by θⱼ.", "sum(r) * theta[j] / m"),
+            Mistake(
+                "summed-separately",
+                "Each residual goes with its own sample's feature, inside one sum.",
+                "sum(r) * sum(X[:, j]) / m",
+            ),
+        ],
+        hints=[
+            "The derivative of a sum is the sum of the derivatives, so move `partial` inside.",
+            "Each term is then the last question again. Feature j of sample i is `X[i, j]`.",
+        ],
+    ),
+    Value(
+        "step_by_hand",
+        [1.15, 1.5],
+        section="The simultaneous update",
+        points=2,
+        mistakes=[
+            Mistake("uphill", "Both predictions should end up higher. Check signs.", [0.85, 0.5]),
+            Mistake("no-mean", "The slopes are means over the two houses.", [1.3, 2]),
+            Mistake("one-at-a-time", "Both slopes come from the old θ.", [1.15, 1.4625]),
+            Mistake("stray-half", "The ½ has cancelled.", [1.075, 1.25]),
+            Mistake("feature-left-out", "For θ₁, each residual is times its size.", [1.15, 1.15]),
+            Mistake("gradient-returned", "Those are the slopes. Now take the step.", [-1.5, -5]),
+        ],
+        hints=["Residuals first, then the two slopes, and only then the step."],
+    ),
+    Function(
+        "one_slope",
+        one_slope,
+        section="The algorithm in loops",
+        points=2,
+        inputs=_components,
+        broken=["first-row-skipped", "feature-left-out"],
+        mistakes=[SIGN_FLIPPED, *COMMON_MISTAKES, *RESIDUAL_MISTAKES[:3]],
+        effect_name="slope",
+        hints=[
+            "Compare it with the last line of your derivation, symbol by symbol.",
+            "The maths counts samples from 1. Where does Python start?",
+        ],
+    ),
+    UPDATE,
+    Choice(
+        "half_right_step",
+        [
+            Option(
+                "The residual is the wrong way round.",
+                "That would send θ₀ the wrong way too, and θ₀ is exactly right.",
+                "blames-sign",
+            ),
+            Option(
+                "θ₁'s slope was worked out after θ₀ had already moved.",
+                "The new θ₀ had already shrunk the residuals, so θ₁ felt a weaker pull. Such a "
+                "loop often still converges, which is why the slip survives. But it is a "
+                "different algorithm.",
+            ),
+            Option(
+                "The slopes were not divided by m.",
+                "Then both parameters would move twice as far as they should.",
+                "blames-mean",
+            ),
+            Option(
+                "It is only rounding.",
+                "Rounding shows around the sixteenth digit, not the third.",
+                "blames-rounding",
+            ),
+        ],
+        diagnose=True,
+        section="The simultaneous update",
+        hints=["Which mistake cannot affect the first component?"],
+    ),
+    Value(
+        "step_seconds",
+        120,
+        section="The cost of a step",
+        mistakes=[
+            Mistake("features-free", "Every parameter needs its own sum over the samples.", 40),
+            Mistake("samples-free", "Every step visits every sample.", 6),
+            Mistake("quadratic-in-n", "That is the cost if each slope redoes the residuals.", 360),
+            Mistake("costs-added", "The work is for each sample and each parameter.", 46),
+        ],
+        hints=["How many times is each entry of X used in one step?"],
+    ),
+    Function(
+        "weighted_slopes",
+        weighted_slopes,
+        section="All the samples",
+        points=3,
+        inputs=_weighted,
+        mistakes=[
+            SIGN_FLIPPED,
+            Mistake("divided-by-m", "This loss divides by the total weight, not by m.", total=len),
+            Mistake("no-mean", "The constant in front of the sum is lost.", total=lambda w: 1),
+            Mistake("weights-squared", "The weight is outside the square.", weights=np.square),
+            Mistake("weights-ignored", "The weights are not in your sum.", weights=np.ones_like),
+            *COMMON_MISTAKES[1:4],
+        ],
+        effect_name="gradient",
+        hints=[
+            "Repeat your derivation. The weights do not depend on θ, so they are constants.",
+            "With every weight equal to 1, you should get the usual slopes back.",
+        ],
+    ),
+]
+
+SET = QuestionSet("05_algebraic_derivation", "The algebraic derivation", QUESTIONS)
