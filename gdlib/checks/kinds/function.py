@@ -124,7 +124,8 @@ class Function(Question):
         ]
         on_integers = trials.pop() if self.integers else None
         changed = habits.changed_arguments(trials, self.parameters)
-        if not all(trial.right for trial in trials):
+        # Varied inputs may break what the exercise promises, so they only help to diagnose.
+        if not all(trial.right for trial in trials if trial.varied in (None, REPEATED)):
             return self._diagnose(trials, report, changed)
         if changed:
             return self._wrong(changed)

@@ -207,7 +207,7 @@ QUESTIONS = [
         ],
         hints=[
             "`axis=1` gives one total for each row. What shape is that?",
-            "`totals[:, None]` turns shape (m,) into shape (m, 1).",
+            "`totals.reshape(m, 1)` turns shape (m,) into shape (m, 1).",
         ],
     ),
     Derivation(

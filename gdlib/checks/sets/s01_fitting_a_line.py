@@ -8,7 +8,7 @@ import numpy as np
 from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, QuestionSet, Value
 from gdlib.checks.compare import Array
 from gdlib.checks.core.cost import COST, COST_MISTAKES, cost
-from gdlib.checks.core.samples import Generator, numbers, problems
+from gdlib.checks.core.samples import Generator, design, numbers, problems
 from gdlib.checks.kinds.forms import mentions, multiplied_out
 
 
@@ -16,21 +16,25 @@ def typical_error(X: Array, y: Array, theta: Array, **parts: Any) -> Any:
     return np.sqrt(cost(X, y, theta, factor=1, **parts))
 
 
-def best_on_grid(
-    X: Array, y: Array, intercepts: Array, slopes: Array, *, pick: Callable[..., Any] = min
+def best_of_slopes(
+    X: Array,
+    y: Array,
+    slopes: Array,
+    *,
+    pick: Callable[..., Any] = min,
+    intercept: Callable[..., Any] = lambda rises, y: np.mean(y - rises),
 ) -> Any:
-    grid = [np.array([a, b]) for a in intercepts for b in slopes]
-    return pick(grid, key=lambda theta: cost(X, y, theta))
+    lines = [np.array([intercept(slope * X[:, 1], y), slope]) for slope in slopes]
+    return pick(lines, key=lambda theta: cost(X, y, theta))
 
 
-def _grids(rng: Generator) -> Iterator[tuple[Array, ...]]:
-    X = np.array([[1.0, 1], [1, 2], [1, 4]])
-    yield X, np.array([3.0, 5, 10]), np.array([0.0, 1, 3]), np.array([1.0, 2, 4])
-    for m, across, down, noise in ((3, 3, 3, 0.1), (5, 4, 6, 1), (8, 7, 3, 9), (6, 2, 5, 1)):
-        X = np.column_stack([np.ones(m), numbers(rng, m) + 2])
+def _candidates(rng: Generator) -> Iterator[tuple[Array, ...]]:
+    yield np.array([[1.0, 1], [1, 2], [1, 6]]), np.array([3.0, 4, 14]), np.array([1.0, 2, 4])
+    for m, count, noise in ((3, 3, 0.1), (5, 6, 1), (8, 7, 9), (6, 5, 1)):
+        X = design(rng, m, 2) + np.array([0, 2])
         y = (X @ numbers(rng, 2) + noise * numbers(rng, m)).round(2)
         # Irregular values, so that no two lines tie.
-        yield X, y, rng.uniform(-3, 3, across).round(3), rng.uniform(-3, 3, down).round(3)
+        yield X, y, rng.uniform(-3, 3, count).round(5)
 
 
 def _flat_lines(rng: Generator) -> Iterator[dict[str, Any]]:
@@ -229,11 +233,11 @@ QUESTIONS = [
         ],
     ),
     Function(
-        "best_on_grid",
-        best_on_grid,
+        "best_of_slopes",
+        best_of_slopes,
         section="The loss is a bowl",
         points=3,
-        inputs=_grids,
+        inputs=_candidates,
         builds_on=[COST],
         mistakes=[
             Mistake("worst-chosen", "That is the line with the largest loss.", pick=max),
@@ -257,19 +261,25 @@ QUESTIONS = [
             Mistake(
                 "wrong-order",
                 "The intercept comes first in θ.",
-                lambda *data: best_on_grid(*data)[::-1],
+                lambda *data: best_of_slopes(*data)[::-1],
             ),
             Mistake(
-                "paired-not-crossed",
-                "Each intercept is tried with only one slope. Try it with every slope.",
-                lambda X, y, *axes: min(
-                    np.array([*zip(*axes, strict=False)]), key=lambda theta: cost(X, y, theta)
-                ),
+                "slope-not-removed",
+                "Your intercept is the mean price. That is best only when the slope is zero.",
+                intercept=lambda rises, y: np.mean(y),
             ),
+            Mistake(
+                "sign-flipped",
+                "Your intercept has the wrong sign. What is left of each price, once the slope "
+                "has done its part?",
+                intercept=lambda rises, y: np.mean(rises - y),
+            ),
+            Mistake("no-mean", "Your intercept is a total.", intercept=lambda r, y: np.sum(y - r)),
+            Mistake("ones-ignored", "Your intercept is always 0.", intercept=lambda rises, y: 0),
         ],
         hints=[
-            "Use one loop inside another, and your `cost`.",
-            "Keep the lowest loss so far, starting from `np.inf`, and the θ that gave it.",
+            "Fix a slope, and take slope × size off each price. What is left needs a flat line.",
+            "That gives one θ for each slope. Compare them with your `cost`.",
         ],
     ),
 ]

@@ -205,10 +205,10 @@ QUESTIONS = [
         "central_error",
         section="Finite differences",
         points=3,
-        start="((x + h)**3 - (x - h)**3) / (2*h)",
+        start="((x + h)**4 - (x - h)**4) / (2*h)",
         inputs=_nudges,
         stages=[
-            Form("has the cubes multiplied out", uses="x h", test=multiplied_out),
+            Form("has the powers multiplied out", uses="x h", test=multiplied_out),
             Form(
                 "has no brackets to multiply out, and no division by `h`",
                 uses="x h",
@@ -216,14 +216,12 @@ QUESTIONS = [
             ),
         ],
         mistakes=[
-            Mistake(
-                "term-lost", "That is the limit as h → 0. Do the h³ terms really cancel?", "3*x**2"
-            ),
-            Mistake("cross-term-lost", "(x + h)³ has four terms when multiplied out.", "h**2"),
-            Mistake("h-not-cancelled", "Every term is divided by h.", "3*x**2 + h**3"),
+            Mistake("term-lost", "That is the limit as h → 0. Which terms survive?", "4*x**3"),
+            Mistake("cross-term-lost", "(x + h)⁴ has five terms when multiplied out.", "0"),
+            Mistake("h-not-cancelled", "Every term is divided by h.", "4*x**3 + 4*x*h**3"),
         ],
         hints=[
-            "(x + h)³ = x³ + 3x²h + 3xh² + h³. For the other cube, put −h in place of h.",
+            "(x + h)⁴ = x⁴ + 4x³h + 6x²h² + 4xh³ + h⁴. For the other, put −h in place of h.",
             "Terms with an even power of h cancel, and the others double.",
         ],
     ),

@@ -41,11 +41,9 @@ def taylor_remainder(
     return finish(f(x + alpha * d) - start * f(x) - slope(g, d, alpha))
 
 
-def best_of_compass(
-    f: Formula, x: Array, alpha: float, count: int, *, pick: Any = min, closed: bool = False
-) -> Any:
-    angles = np.linspace(0, 2 * np.pi, count, endpoint=closed)
-    return pick(np.column_stack([np.cos(angles), np.sin(angles)]), key=lambda d: f(x + alpha * d))
+def best_for_effort(g: Array, effort: Array, *, sign: float = 1, power: float = 2) -> Any:
+    d = -sign * g / effort**power
+    return d / np.linalg.norm(effort * d)
 
 
 def _gradients(rng: Generator) -> Iterator[tuple[Array]]:
@@ -60,12 +58,9 @@ def _expansions(rng: Generator) -> Iterator[tuple[Any, ...]]:
         yield Formula("(x**3).sum()"), 3 * x**2, x, d, alpha
 
 
-def _compasses(rng: Generator) -> Iterator[tuple[Any, ...]]:
-    yield Formula("x[0]**2 + 4 * x[1]**2"), np.array([3.0, 1]), 2.0, 4
-    for alpha, count in ((0.1, 8), (1.5, 12), (3.0, 7), (0.5, 36)):
-        # An irregular point, so that no two directions tie.
-        x = numbers(rng, 2) + rng.uniform(-0.04, 0.04, 2).round(4)
-        yield Formula(f"x[0]**2 + {4 + numbers(rng):.1f} * x[1]**2 + x[0]"), x, alpha, count
+def _efforts(rng: Generator) -> Iterator[tuple[Array, Array]]:
+    yield np.array([3.0, 8]), np.array([1.0, 2])
+    yield from ((numbers(rng, n), np.abs(numbers(rng, n))) for n in (2, 3, 5))
 
 
 def _steps(rng: Generator) -> Iterator[dict[str, Any]]:
@@ -274,42 +269,47 @@ QUESTIONS = [
         hints=["Work out both partial derivatives at (1, 1)."],
     ),
     Function(
-        "best_of_compass",
-        best_of_compass,
+        "best_for_effort",
+        best_for_effort,
         section="What steepest does not mean",
         points=3,
-        inputs=_compasses,
+        inputs=_efforts,
         mistakes=[
-            Mistake("uphill", "That direction ends highest.", pick=max),
+            Mistake("uphill", "That move climbs.", sign=-1),
             Mistake(
-                "circle-closed",
-                "Your angles include both 0 and 2π, so they are spaced too widely.",
-                closed=True,
+                "euclidean-assumed",
+                "You go along −g. That is steepest only when every coordinate costs the same.",
+                power=0,
             ),
             Mistake(
-                "alpha-left-out",
-                "Your trial steps all have length 1.",
-                lambda f, x, alpha, count: best_of_compass(f, x, 1, count),
+                "euclidean-assumed",
+                "That is the steepest move of ordinary length 1. The efforts play no part.",
+                lambda g, effort: downhill_unit(g),
             ),
             Mistake(
-                "point-returned",
-                "That is where the step ends. Return its direction.",
-                lambda f, x, alpha, count: x + alpha * best_of_compass(f, x, alpha, count),
+                "not-converted-back",
+                "That is the right move in the stretched units. Turn it back into a move in x.",
+                lambda g, effort: downhill_unit(g / effort),
             ),
             Mistake(
-                "step-returned",
-                "That is the whole step. Return the unit direction.",
-                lambda f, x, alpha, count: alpha * best_of_compass(f, x, alpha, count),
+                "gradient-not-converted",
+                "You change the units of the move, but not of the slope. Both change.",
+                power=1,
             ),
             Mistake(
-                "best-not-updated",
-                "You return the last direction tried. Do you record the lowest height so far?",
-                pick=lambda directions, key: directions[-1],
+                "gradient-stretched",
+                "Stretching a coordinate makes the slope along it gentler, not steeper.",
+                power=-2,
+            ),
+            Mistake(
+                "wrong-length",
+                "The direction is right. It is the effort that should be 1, not the length.",
+                lambda g, effort: downhill_unit(g / effort**2),
             ),
         ],
         hints=[
-            "The unit vector at an angle is (cos, sin) of that angle, in radians.",
-            "No gradient is needed: take each step, and see how high it ends.",
+            "Let u = effort * d, so that u is an ordinary unit vector. Write gᵀd in terms of u.",
+            "You know which unit vector makes a dot product most negative. Then go back to d.",
         ],
     ),
 ]
