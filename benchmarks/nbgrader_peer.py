@@ -44,12 +44,13 @@ class Course:
             (folder / "submitted" / student / name).mkdir(parents=True)
             (folder / "submitted" / student / name / f"{name}.ipynb").write_bytes(notebook)
 
-    def run(self, *words: str, check: bool = True) -> None:
-        environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    def run(self, *words: str) -> None:
+        path = [str(BIN), sysconfig.get_path("scripts"), os.environ["PATH"]]
+        environment = os.environ | {"PATH": os.pathsep.join(path)}
         done = subprocess.run(
             [BIN / "nbgrader", *words], cwd=self.folder, env=environment, capture_output=True
         )
-        if check and done.returncode:
+        if done.returncode:
             raise RuntimeError(done.stderr.decode())
 
     def scores(self) -> dict[str, float]:

@@ -52,7 +52,8 @@ def _without_clutter(files: Iterable[File]) -> list[File]:
     kept = (
         file
         for file in files
-        if CLUTTER.isdisjoint(file.path.parts)
+        if file.path.parts
+        and CLUTTER.isdisjoint(file.path.parts)
         and not file.path.name.startswith(("._", ".DS_Store", "Thumbs.db", "desktop.ini"))
     )
     return sorted(kept, key=lambda file: file.path)

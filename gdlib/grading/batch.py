@@ -61,7 +61,9 @@ def grade_class(options: Options, *, progress: bool = False) -> Results:
     known = checks.all_sets()
     only = checks.find_set(options.set) if options.set else None
     gradebook = read_gradebook(options.gradebook, options.column) if options.gradebook else None
-    roster = read_roster(options.roster) if options.roster else gradebook and gradebook.roster
+    roster = gradebook.roster if gradebook else None
+    if options.roster:
+        roster = read_roster(options.roster)
     if options.out.resolve() == options.submissions.resolve():
         raise ValueError("--out needs a folder of its own, apart from the submissions.")
     results, report = Results(), pages.ClassReport()

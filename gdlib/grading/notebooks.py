@@ -13,7 +13,6 @@ from gdlib.grading.archives import File, UnreadableError, is_zip, unpack
 NOTEBOOK_START = re.compile(rb'\W*\{.*"(cells|nbformat|kernelspec)"', re.S)
 # What Jupyter, VS Code and jupytext put between cells when they export a script.
 CELL_BREAK = re.compile(r"^# ?(?:%%|In\[).*$", re.M)
-# Three sorts of sign that a name is an answer. A bare assignment is the weakest.
 DEFINED = re.compile(r"^[ \t]*def +(\w+)", re.M)
 CHECKED = re.compile(r"""\bcheck\(\s*["'](\w+)""")
 ASSIGNED = re.compile(r"^(\w+) *[=:]", re.M)
@@ -28,9 +27,12 @@ def _is_notebook(file: File) -> bool:
         return True  # It may be the work, so it is listed for review with the reason.
 
 
-def _candidates(file: File) -> list[File]:
-    files = unpack(file) if is_zip(file) else [file]
-    return [one for one in files if one.path.suffix.lower() == ".py" or _is_notebook(one)]
+def _unpacked(files: Sequence[File]) -> Iterator[File | tuple[str, UnreadableError]]:
+    for file in files:
+        try:
+            yield from unpack(file) if is_zip(file) else [file]
+        except UnreadableError as error:
+            yield str(file.path), error
 
 
 def read_work(files: Sequence[File]) -> Iterator[tuple[str, list[str] | UnreadableError]]:
@@ -38,20 +40,20 @@ def read_work(files: Sequence[File]) -> Iterator[tuple[str, list[str] | Unreadab
 
     Scripts count only where there is no notebook.
     """
-    scripts, count = [], 0
-    for file in files:
-        try:
-            for found in _candidates(file):
-                if (count := count + 1) > limits.STUDENT_NOTEBOOKS:
-                    raise UnreadableError(f"over the limit of {limits.STUDENT_NOTEBOOKS} notebooks")
-                if found.path.suffix.lower() == ".py":
-                    scripts.append(found)
-                else:
-                    yield _read(found)
-        except UnreadableError as error:
-            yield str(file.path), error
-    if count == len(scripts):
-        yield from map(_read, scripts)
+    notebooks, scripts = [], []
+    for file in _unpacked(files):
+        if not isinstance(file, File):
+            yield file
+        elif file.path.suffix.lower() == ".py":
+            scripts.append(file)
+        elif _is_notebook(file):
+            notebooks.append(file)
+    work = notebooks or scripts
+    if len(work) > limits.STUDENT_NOTEBOOKS:
+        too_many = f"one of {len(work)} files, over the limit of {limits.STUDENT_NOTEBOOKS}"
+        yield str(work[0].path), UnreadableError(too_many)
+    else:
+        yield from map(_read, work)
 
 
 def _read(file: File) -> tuple[str, list[str] | UnreadableError]:
@@ -82,8 +84,10 @@ def names_set_in(code: str) -> set[str]:
 def sets_answered(cells: Sequence[str], known: Sequence[QuestionSet]) -> list[QuestionSet]:
     """The set with most of its names in the code, then any other with over half of its own."""
     code = "\n".join(cells)
-    strong = {*DEFINED.findall(code), *CHECKED.findall(code)}
-    unclaimed = strong | names_set_in(code)
+    checked, present = set(CHECKED.findall(code)), names_set_in(code)
+    # One name is enough only if it is checked or is nearly all there is. A lesson may use one too.
+    strong = checked | (present if len(present) <= 3 else set())
+    unclaimed = checked | present
     found: list[QuestionSet] = []
 
     def named(one: QuestionSet) -> set[str]:

@@ -61,6 +61,10 @@ def read_overrides(
         cells = {name: "" if column is None else row[column] for name, column in columns.items()}
         name = cells["student"] if cells["student"] in named else cells["student"].removeprefix("'")
         try:
+            if any(row.cells[len(sheet.header.cells) :]):
+                raise ValueError("it has more cells than the header, perhaps from a decimal comma")
+            if cells["note"].isdigit():
+                raise ValueError("its note is a number, perhaps from a decimal comma")
             matches = named.get(name) or named.get(folded(name), set())
             if len(matches) != 1:
                 raise ValueError(f"{name!r} is not the name of one student in grades.csv")

@@ -124,7 +124,8 @@ def _scores_plot(shares: dict[str, float], totals: list[float], points: float) -
         left, right = figure.subplots(1, 2)
         _bars(left, {name: 100 * share for name, share in shares.items()}, BLUE, "%.0f")
         left.set(xlim=(0, 112), xlabel="mean score (% of the question's points)")
-        right.hist(totals, round(points) + 1, (-0.5, round(points) + 0.5), color=BLUE, rwidth=0.85)
+        edges = [whole - 0.5 for whole in range(round(points) + 2)]
+        right.hist(totals, bins=edges, color=BLUE, rwidth=0.85)
         right.set(xlabel=f"total score (of {points:g} points)", ylabel="students")
         right.locator_params(integer=True)
         return _picture(figure)

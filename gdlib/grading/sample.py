@@ -53,9 +53,9 @@ def _submission(solution: Notebook, question_set: QuestionSet, student: int) -> 
         slip = r"\1:\n    while True:\n        pass" if accident == ENDLESS_LOOP else r"\1"
         functions[-1]["source"] = re.sub(r"(?m)^(def .*):$", slip, functions[-1]["source"])
     if accident == STRAY_CELL:
-        stray = {"cell_type": "code", "id": "stray", "execution_count": None, "outputs": []}
         source = "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\ninput()"
-        notebook["cells"].append({**stray, "metadata": {}, "source": source})
+        first = next(cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+        notebook["cells"].append({**first, "id": "stray", "source": source})
     data = json.dumps(notebook, indent=1).encode()
     return data[: len(data) // 2] if accident == CUT_SHORT else data
 
@@ -72,7 +72,7 @@ def submissions(question_set: QuestionSet, students: int) -> Iterator[bytes]:
 
 
 def write_sample_class(folder: Path, question_set: QuestionSet, students: int) -> None:
-    """submissions.zip and gradebook.csv, as Canvas gives them. One more student hands in nothing."""
+    """submissions.zip and gradebook.csv, as Canvas gives them. One student hands in nothing."""
     if any((folder / name).exists() for name in ("submissions.zip", "gradebook.csv")):
         raise ValueError(f"{folder} already holds a class. Choose another folder.")
     notebooks = submissions(question_set, students)

@@ -41,7 +41,7 @@ def _blackboard_usernames(files: list[File]) -> dict[str, str]:
     """Split each `<assignment>_<username>`, where either half may have underscores of its own."""
     named = [(m, file) for file in files if (m := BLACKBOARD.fullmatch(file.path.parts[0]))]
     stems = sorted({match["stem"] for match, _ in named})
-    shared = os.path.commonprefix(stems).rfind("_") + 1
+    shared = os.path.commonprefix(stems).rfind("_") + 1  # noqa: RUF071 (names, not paths)
     usernames = {stem: stem[shared:] if shared else stem.rpartition("_")[2] for stem in stems}
     for match, file in named:
         if match["rest"] == ".txt":  # The receipt, which starts "Name: Full Name (username)".

@@ -86,7 +86,10 @@ class Confinement:
         ]
         self.libraries = {path.resolve() for path in map(Path, places) if path.is_dir()}
         self.shown = shown
-        secrets = [path.resolve() for path in hidden]
+        # Another installed copy of gdlib would hold the answers too.
+        homes = [*site.getsitepackages([sys.prefix, sys.base_prefix]), site.getusersitepackages()]
+        copies = [path for home in homes if (path := Path(home, "gdlib")).exists()]
+        secrets = [path.resolve() for path in (*hidden, *copies)]
         self.readable = [path for root in self.libraries for path in _avoiding(root, secrets)]
         self.calls = _call_filter()
 

@@ -43,8 +43,9 @@ def _become_worker(confinement: Confinement, pipes: list[int], scratch: str) -> 
 
 def serve(judge: socket.socket) -> None:
     package = Path(gdlib.__file__).parent
+    course = [package, package.with_name("solutions")]
     hidden = map(Path, json.loads(judge.recv(2**16)))
-    confinement = Confinement(shown=package / "data", hidden=[package, *hidden])
+    confinement = Confinement(shown=package / "data", hidden=[*course, *hidden])
     stand_ins.install()
     import_module("gdlib.data")
     judge.send(b"0")
