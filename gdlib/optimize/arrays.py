@@ -1,28 +1,38 @@
 """Turning what a caller passes into float arrays, or saying what is wrong with it."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+Reader = Callable[[ArrayLike, str], Array]
+
+
+def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    """`values` as an array of real numbers, which is not copied if it already is one."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM" or np.ma.is_masked(values):
+            raise TypeError("it has complex numbers, dates or masked entries")
+        return array if np.can_cast(array.dtype, float) else array.astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold only numbers, in rows of one length: {error}") from None
 
 
 def as_finite(values: ArrayLike, name: str) -> Array:
     """`values` as floats, none of them NaN or infinite."""
-    try:
-        if np.iscomplexobj(values) or np.ma.is_masked(values):
-            raise TypeError("it has complex or masked entries")
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must hold only numbers, in rows of one length: {error}") from None
+    array = as_numbers(values, name).astype(float, copy=False)
     if not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
         raise ValueError(f"{name} has a missing (NaN) or infinite value at index {where}.")
     return array
 
 
-def as_features(X: ArrayLike) -> Array:
+def as_features(X: ArrayLike, read: Reader = as_finite) -> Array:
     """A table with one row a sample. A 1-D array is a single feature."""
-    table = as_finite(X, "X")
+    table = read(X, "X")
     if table.ndim not in (1, 2):
         raise ValueError(f"X must have one row a sample, but its shape is {table.shape}.")
     if len(table) == 0:
@@ -49,9 +59,9 @@ def as_start(start: ArrayLike, objective: object) -> Array:
     return theta
 
 
-def as_samples(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+def as_samples(X: ArrayLike, y: ArrayLike, read: Reader = as_finite) -> tuple[Array, Array]:
     """Features of shape (m, n) and targets of shape (m,)."""
-    table, target = as_features(X), as_finite(y, "y")
+    table, target = as_features(X, read), as_finite(y, "y")
     if target.shape not in ((len(table),), (len(table), 1)):
         raise ValueError(
             f"X has {len(table)} rows, so y needs shape ({len(table)},), not {target.shape}."

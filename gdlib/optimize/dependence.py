@@ -27,6 +27,10 @@ class Problem:
         self.triangle: Triangle = triangle
 
     @property
+    def least_loss(self) -> float:
+        return float(np.square(self.triangle.misfit / self.columns.scale[-1]) / 2)
+
+    @property
     def relations(self) -> dict[int, list[int]]:
         """For each redundant column, the earlier columns that it is made of."""
         kept = np.array(self.kept, dtype=int)

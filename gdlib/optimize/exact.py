@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdlib.optimize.arrays import Array, as_samples
+from gdlib.optimize.arrays import Array, as_numbers, as_samples
 from gdlib.optimize.dependence import Problem
 from gdlib.optimize.precise import BITS, precise_gradient
 from gdlib.optimize.reduction import EPSILON, Triangle
@@ -19,7 +19,7 @@ def normal_equation(X: ArrayLike, y: ArrayLike) -> Array:
     >>> normal_equation([[1, 1], [1, 2], [1, 3]], [2, 5, 5])
     array([1. , 1.5])
     """
-    table, target = as_samples(X, y)
+    table, target = as_samples(X, y, as_numbers)
     has_ones = table.size > 0 and bool((table[:, 0] == 1).all())
     return solve(Problem(table[:, has_ones:], target, intercept=has_ones))
 

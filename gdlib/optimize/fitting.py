@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdlib.optimize.arrays import Array, as_new_rows, as_samples
+from gdlib.optimize.arrays import Array, as_new_rows, as_numbers, as_samples
 from gdlib.optimize.dependence import Problem
 from gdlib.optimize.exact import solve
 from gdlib.optimize.iterative import Outcome, Progress, batch_descent, noisy_descent
@@ -41,7 +41,7 @@ class Fit(Outcome):
             if set(labels) != set(self.features):
                 raise ValueError(f"The model's features are {self.features}, but X has {labels}.")
             table = table[:, [labels.index(name) for name in self.features]]
-        return _predictions(table, self.theta, self.intercept)
+        return np.asarray(table @ self.theta[self.intercept :] + self.theta[0] * self.intercept)
 
     def __repr__(self) -> str:
         theta = ", ".join(f"{value:.6g}" for value in self.theta[:8])
@@ -71,7 +71,7 @@ def fit(
         raise ValueError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
     if not steps >= 1:
         raise ValueError(f"steps must be at least 1, not {steps}.")
-    table, target = as_samples(X, y)
+    table, target = as_samples(X, y, as_numbers)  # `Problem` finds NaNs as it measures X
     intercept, steps = bool(intercept), int(steps)
     problem = Problem(table, target, intercept)
     if not problem.kept:
@@ -90,9 +90,7 @@ def fit(
             end = noisy_descent(problem, size, 1e-4, steps, seed, progress)
         if not np.isfinite(end.theta).all():
             raise ValueError("θ is too large for a float. Measure X or y in other units.")
-        residuals = _predictions(table, end.theta, intercept)
-        residuals -= target
-        loss = float(residuals @ residuals) / (2 * len(target))
+        loss = float(end.losses[-1]) if len(end.losses) else problem.least_loss
 
     features = _labels(X) or range(table.shape[1])
     redundant = {
@@ -111,9 +109,3 @@ def fit(
 
 def _labels(X: ArrayLike) -> Sequence[Hashable]:
     return tuple(getattr(X, "columns", ()))
-
-
-def _predictions(X: Array, theta: Array, intercept: bool) -> Array:
-    predictions = X @ theta[intercept:]
-    predictions += theta[0] * intercept
-    return predictions

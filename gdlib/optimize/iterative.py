@@ -70,7 +70,12 @@ class Bowl:
     def objective(self, A: Array) -> LeastSquares:
         """The loss on some rows of the kept columns and the target."""
         X, y = A[:, :-1], A[:, -1]
-        return LeastSquares(X @ self.to_scaled, (y - X @ self.flat) / self.spread)
+        if self.stretched:
+            Z = X @ self.to_scaled
+        else:  # the same product, without multiplying by all the zeros
+            Z = X * self.to_scaled.diagonal()
+            Z[:, 1:] += X[:, :1] * self.to_scaled[0, 1:]
+        return LeastSquares(Z, (y - X[:, 0] * self.flat[0]) / self.spread)
 
     def outcome(
         self, theta: Array, excess: Array, at: ArrayLike, near: bool, reason: str
@@ -110,7 +115,8 @@ def noisy_descent(
     excess, at = [bowl.excess.value(theta)], [0]
     patience, benchmark = 0.0, excess[0]
     for rows in _shuffled_rows(problem, size, seed):
-        part = bowl.objective(problem.columns.take(rows)[:, [*problem.kept, -1]])
+        A = problem.columns.take(rows)
+        part = bowl.objective(A[:, [*problem.kept, -1]] if problem.recipes else A)
         count = min(len(rows) // size, steps - at[-1])
         run = descend(part, theta, alpha, count, batches=minibatches(part, size, shuffle=False))
         if progress:
@@ -149,6 +155,7 @@ def _shuffled_rows(problem: Problem, size: int, seed: int) -> Iterator[NDArray[n
     waiting = np.empty(0, dtype=np.intp)
     while True:
         while len(waiting) < count:
-            waiting = np.concatenate([waiting, rng.permutation(m)])
+            order = rng.permutation(m)
+            waiting = np.concatenate([waiting, order]) if len(waiting) else order
         yield waiting[:count]
         waiting = waiting[count:]

@@ -122,10 +122,10 @@ class Ridge(LeastSquares):
         return super().value(theta) + float(self.penalties @ theta**2) / 2
 
     def gradient(self, theta: Array) -> Array:
-        return super().gradient(theta) + self.penalties * theta
+        return np.asarray(super().gradient(theta) + self.penalties * theta)
 
     def hessian(self, theta: Array | None = None) -> Array:
-        return np.asarray(super().hessian() + np.diag(self.penalties))
+        return super().hessian() + np.diag(self.penalties)
 
 
 def sigmoid(z: ArrayLike) -> Array:

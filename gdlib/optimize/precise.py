@@ -5,32 +5,38 @@ only 20 significant bits multiply and add with no rounding. So cut every number 
 multiply the slices, and add the products up with care.
 """
 
+import math
+
 import numpy as np
 
 from gdlib.optimize.arrays import Array
 from gdlib.optimize.reduction import Columns
 
-# Two slices multiply to 40 bits, which leaves room in a float's 53 to add 4,096 products.
+# Two slices multiply to 40 bits, which leaves room in a float's 53 to add up a block of products.
 BITS = 20
 
 
 def precise_gradient(columns: Columns, theta: Array, count: int) -> Array:
     """∇J on the scaled columns. Each of `count` slices after the first adds about six digits."""
-    weights = np.array(_slices(np.append(theta, -1), count))
+    # The later a slice of A, the smaller it is, and the fewer slices its partner needs.
+    counts = range(count, 0, -1)
+    weights = [_slices(np.append(theta, -1), pieces) for pieces in counts]
     products = []
     for A in columns.blocks():
         slices = _slices(A, count, largest=1)
-        residual, remainder = _add_rows(np.vstack([weights @ part.T for part in slices]))
-        residuals = np.array(_slices(residual, count))
-        residuals[-1] += remainder
-        products += [residuals @ part for part in slices]
-    return _add_rows(np.vstack(products))[0][:-1] / len(columns)
+        terms = [part @ w for part, ws in zip(slices, weights, strict=True) for w in ws]
+        residual, remainder = _add_rows(np.array(terms))
+        for part, pieces in zip(slices, counts, strict=True):
+            residuals = _slices(residual.copy(), pieces)
+            residuals[-1] += remainder
+            products += [r @ part for r in residuals]
+    return _add_rows(np.array(products))[0][:-1] / len(columns)
 
 
 def _slices(values: Array, count: int, largest: float = 0, bits: int = BITS) -> list[Array]:
     """Arrays that add up to `values` exactly, leading bits first. `values` becomes the last."""
     # Adding a big number pushes the low bits off the end, and subtracting it leaves the rest.
-    big = 1.5 * 2.0 ** (np.frexp(largest or np.abs(values).max())[1] + 52)
+    big = 1.5 * 2.0 ** (math.frexp(largest or np.abs(values).max())[1] + 52)
     slices = []
     for _ in range(count - 1):
         big /= 2**bits

@@ -13,11 +13,12 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from gdlib.optimize.arrays import Array
+from gdlib.optimize.arrays import Array, as_finite
 
 EPSILON = float(np.finfo(float).eps)
 # Rows are worked on in blocks of about this many numbers, which fit the processor's cache.
 BLOCK = 2**16
+MOST_BLOCK_ROWS = 4096
 # Forming AᵀA squares the condition number. Past this one, too few digits would survive.
 SAFE_TO_SQUARE = 3e4
 
@@ -34,6 +35,8 @@ class Columns:
         ones = [1.0] * intercept
         low = np.concatenate([ones, _down_columns(np.minimum, X), [y.min()]])
         high = np.concatenate([ones, _down_columns(np.maximum, X), [y.max()]])
+        if not np.isfinite([low, high]).all():  # a NaN anywhere reaches the extremes
+            as_finite(X, "X")
         middle, half_range = low / 2 + high / 2, high / 2 - low / 2
         self.shift = np.where(intercept & (half_range < np.abs(middle) / 2.5), middle, 0.0)
         self.shift[:intercept] = 0
@@ -48,18 +51,27 @@ class Columns:
         return len(self.y)
 
     def take(self, rows: slice | NDArray[np.intp]) -> Array:
-        target = self.y[rows]
-        A = np.empty((len(target), self.width), order="F")
-        A[:, 0], A[:, self.intercept : -1], A[:, -1] = 1, self.X[rows], target
-        if self.shift.any():
-            A -= self.shift
-        A *= self.scale
-        return A
+        """Some rows of A."""
+        return (self._stack(rows) - self.shift) * self.scale
 
-    def blocks(self, at_least: int = 256) -> Iterator[Array]:
+    def blocks(self) -> Iterator[Array]:
         """All of A, a few rows at a time, so that X is never copied whole."""
-        size = max(at_least, min(BLOCK // self.width, 4096))
-        return (self.take(slice(first, first + size)) for first in range(0, len(self), size))
+        size = min(max(min(BLOCK // self.width, len(self) // 10), 256), MOST_BLOCK_ROWS)
+        shifted = self.shift.any()
+        for first in range(0, len(self), size):
+            A = self._stack(slice(first, first + size))
+            if first == 0:  # numpy is much faster on arrays of one shape than when it broadcasts
+                shift, scale = np.full_like(A, self.shift), np.full_like(A, self.scale)
+            if shifted:
+                A -= shift[: len(A)]
+            A *= scale[: len(A)]
+            yield A
+
+    def _stack(self, rows: slice | NDArray[np.intp]) -> Array:
+        X = self.X[rows]
+        A = np.empty_like(X, dtype=float, shape=(len(X), self.width))
+        A[:, 0], A[:, self.intercept : -1], A[:, -1] = 1, X, self.y[rows]
+        return A
 
     def raw_theta(self, theta: Array, correction: Array) -> Array:
         """θ + correction in the caller's units. Undoing a shift cancels digits, so it is exact."""
@@ -98,7 +110,7 @@ class Triangle:
         n = factor.shape[1] - 1
         square = _triangular(factor, np.zeros(n + 1))
         R = square[:n, :n]
-        return cls(R, np.linalg.inv(R), square[:n, n], float(abs(square[n, n])))
+        return cls(R, np.linalg.inv(R).astype(float), square[:n, n], float(abs(square[n, n])))
 
     @property
     def condition(self) -> float:
@@ -115,7 +127,7 @@ def by_cholesky(columns: Columns) -> Triangle | None:
     if len(columns) < columns.width:
         return None
     gram = np.zeros((columns.width, columns.width))
-    for A in columns.blocks(at_least=min(2 * columns.width, 2048)):
+    for A in columns.blocks():
         gram += A.T @ A
     gram /= len(columns)
     with suppress(np.linalg.LinAlgError):
@@ -137,11 +149,10 @@ def by_qr(columns: Columns) -> Array:
     """The careful way: rotate the rows, which changes no length, until only a triangle is left."""
     # Equal numbers of rows are merged, as in a knockout tournament, so rounding cannot pile up.
     waiting: list[Array] = []
-    for count, A in enumerate(columns.blocks(at_least=4 * columns.width), start=1):
-        R = _triangular(A)
+    for count, R in enumerate(columns.blocks(), start=1):
         while count % 2 == 0:
-            R, count = _triangular(waiting.pop(), R), count // 2
-        waiting.append(R)
+            R, count = np.vstack([waiting.pop(), R]), count // 2
+        waiting.append(_triangular(R) if len(R) > 2 * columns.width else R)
     return _triangular(*waiting) / math.sqrt(len(columns))
 
 
