@@ -9,21 +9,21 @@ from gdlib.explorers.runs import number
 from gdlib.figures.panels import bowl_contours, joined, plane, ring
 from gdlib.figures.stage import Stage
 from gdlib.figures.story import BOWL, LOSS, PRICE, SIZE, houses, line_of, parameter_map
-from gdlib.figures.style import BEST, CONTEXT, DATA, ERROR, INK, MODEL, POINT, RED
+from gdlib.figures.style import BEST, CONTEXT, DATA, ERROR, INK, MODEL, POINT, RED, Style
 from gdlib.optimize import Array
 
 
 @explorer(
     aim="Shrink the squares until the loss is below 1.3.",
-    alt="A line through 50 sales with a square on each residual, beside its point on a contour map.",
-    intercept=Slider("Intercept θ₀", evenly(-2, 4.4, 0.2), 3.0),
+    alt="A line through 50 sales with a square on each residual, beside its point on the contours.",
+    intercept=Slider("Intercept θ₀", evenly(0, 4.4, 0.2), 3.0),
     slope=Slider("Slope θ₁", evenly(0, 4, 0.1), 0.8),
 )
 def fit_by_hand(stage: Stage, cost: Theirs = None) -> Draw:
     left, right = stage.panels("Each line on the left is one point on the right", 1.2, 1)
     houses(left)
     parameter_map(right)
-    square = {"color": (RED, 0.25), "mec": RED, "marker": "s", "ms": 10, "ls": ""}
+    square = Style(color=(RED, 0.25), mec=RED, marker="s", ms=10, ls="")
     stage.legend({"one sale": DATA, "squared residual": square, "your θ": POINT, "best θ": BEST})
 
     def draw(intercept: float, slope: float) -> Readout:
@@ -48,7 +48,7 @@ def fit_by_hand(stage: Stage, cost: Theirs = None) -> Draw:
     aim="Lower the cut until only a tiny ring is left. How low does the bowl go?",
     alt="The loss as a bowl with one level cut marked, beside the same cut on a contour map.",
     level=Slider("Cut at J =", evenly(1.1, 4.1, 0.2), 3.1),
-    turn=Slider("Turn (degrees)", range(0, 360, 15), 345),
+    turn=Slider("Turn (degrees)", range(0, 360, 15), 30),
 )
 def bowl(stage: Stage) -> Draw:
     left, right = stage.panels("A contour is a level cut through the bowl, seen from above", 1, 1)
@@ -76,14 +76,14 @@ def bowl(stage: Stage) -> Draw:
         corner = floor[:, np.argmin(camera[0] @ floor)]  # leftmost, so that it hides nothing
         post = np.column_stack([corner, corner + 3.6 * up])
         names = {"θ₀": (0, -5.9, 0), "θ₁": (8.8, 0, 0), "J": corner + 3.9 * up}
-        stage.plot(left, *joined([camera @ floor, camera @ post]), {"color": INK, "lw": 1})
-        stage.plot(left, *camera @ (0, 0, BOWL.least), BEST)
+        stage.plot(left, *joined([camera @ floor, camera @ post]), Style(color=INK, lw=1))
+        stage.plot(left, *camera @ (0, 0, BOWL.least), style=BEST)
         for name, place in names.items():
-            stage.text(left, *camera @ place, name)
+            stage.text(left, *camera @ place, words=name)
         if level < BOWL.least:
             return f"The cut passes under the bowl: no line has a loss as low as {level:g}.", False
-        stage.plot(left, *camera @ lifted(level - BOWL.least), ERROR)
-        stage.plot(right, *ring(BOWL, level - BOWL.least), ERROR)
+        stage.plot(left, *camera @ lifted(level - BOWL.least), style=ERROR)
+        stage.plot(right, *ring(BOWL, level - BOWL.least), style=ERROR)
         text = f"Each point of the thick ring is a different line, and all have loss {level:g}."
         return text, level < BOWL.least + 0.2
 

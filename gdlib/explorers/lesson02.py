@@ -22,12 +22,13 @@ from gdlib.figures.style import (
     RIVAL,
     RIVAL_POINT,
     TANGENT,
+    Style,
 )
 from gdlib.optimize.landscapes import oval
 
 BOTH_WAYS = np.array([-1.0, 1.0])
 _X1 = Slider("x₁", evenly(-3, 3, 0.25), 2.0)
-_X2 = Slider("x₂", evenly(-1.5, 1.5, 0.25), 0.5)
+_X2 = Slider("x₂", evenly(-1.25, 1.25, 0.25), 0.5)
 
 
 def oval_map(ax: Axes, width: float = 3.5) -> None:
@@ -83,7 +84,7 @@ def slices(stage: Stage) -> Draw:
         for j, (ax, style) in enumerate([(first, CURVE), (second, RIVAL)]):
             cut = np.outer(point, np.ones_like(along))
             cut[j] = along
-            stage.plot(top, *cut, style)
+            stage.plot(top, *cut, style=style)
             stage.plot(ax, along, oval.f(cut), style)
             stage.plot(ax, point[j] + 2 * BOTH_WAYS, height + 2 * slopes[j] * BOTH_WAYS, TANGENT)
             stage.plot(ax, point[j], height, POINT)
@@ -105,7 +106,7 @@ def gradient_field(stage: Stage, numerical_gradient: Theirs = None) -> Draw:
     oval_map(ax, width=6)
     scale, points = 6, grid(ax, 13)[:, 2:-1:2, 1:-1]
     arrows = oval.gradient(points) / (3.5 * scale)
-    look = {"color": PURPLE, "alpha": 0.45, "width": 0.003}
+    look = Style(color=PURPLE, alpha=0.45, width=0.003)
     ax.quiver(*points, *arrows, angles="xy", scale_units="xy", scale=1, **look)
     stage.legend({"contours": CONTEXT, "gradient (shortened)": GRADIENT, "level direction": LIMIT})
 
@@ -116,7 +117,7 @@ def gradient_field(stage: Stage, numerical_gradient: Theirs = None) -> Draw:
             g = call(numerical_gradient, (2,), oval.value, point, 1e-4).round(6)
         length = np.hypot(*g)
         level = np.array([-g[1], g[0]]) / length
-        stage.plot(ax, *point[:, None] + np.outer(level, BOTH_WAYS), LIMIT)
+        stage.plot(ax, *point[:, None] + np.outer(level, BOTH_WAYS), style=LIMIT)
         stage.arrow(ax, point, g / scale, GRADIENT)
         stage.plot(ax, x1, x2, POINT)
         if length == 0:

@@ -76,7 +76,7 @@ def zoom(stage: Stage) -> Draw:
     def draw(alpha: float) -> Readout:
         remainder = (1 + alpha) ** 3 - (1 + 3 * alpha)
         box = np.array([[-1, 1, 1, -1, -1], [-4, -4, 7, 7, -4]])
-        stage.plot(left, *1 + alpha * box, LIMIT)
+        stage.plot(left, *1 + alpha * box, style=LIMIT)
         stage.plot(right, across, ((1 + alpha * across) ** 3 - 1) / alpha, CURVE)
         stage.plot(right, [1, 1], [3, 3 + remainder / alpha], ERROR | {"lw": 4})
         text = f"The tangent misses by {remainder:.3g}, which is {remainder / alpha:.3g} times α."
@@ -119,14 +119,15 @@ def best_direction(stage: Stage) -> Draw:
     left, right = stage.panels("−g is the best direction only for a short step", 1, 1.15)
     _map_and_cosine(left, right, 2.2, (-6, 11))
     left.plot(0, 0, **BEST)
+    left.plot(*HERE, **POINT | {"ms": 7})
     entries = {"$-g$": GRADIENT, "best step": BEST_LINE, "minimum": BEST, "true rise": CURVE}
     stage.legend(entries | {r"$\Vert g\Vert\cos\varphi$": TANGENT})
     directions = _direction(_ANGLES)
 
     def draw(alpha: float) -> Readout:
-        rise = (oval.f(HERE[:, None] + alpha * directions) - oval.value(HERE)) / alpha
+        rise = (np.asarray(oval.f(HERE[:, None] + alpha * directions)) - oval.value(HERE)) / alpha
         best = np.argmin(rise)
-        stage.plot(left, *HERE[:, None] + alpha * CIRCLE, LIMIT)
+        stage.plot(left, *HERE[:, None] + alpha * CIRCLE, style=LIMIT)
         stage.arrow(left, HERE, -alpha * G / _STEEPNESS, GRADIENT)
         stage.arrow(left, HERE, alpha * directions[:, best], BEST_LINE)
         stage.plot(right, _ANGLES[::20], rise[::20], CURVE)

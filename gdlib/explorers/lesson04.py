@@ -23,6 +23,7 @@ from gdlib.figures.style import (
     SECOND_RIVAL,
     SECOND_RIVAL_POINT,
     TANGENT,
+    Style,
 )
 from gdlib.optimize import Array, ascend, descend
 from gdlib.optimize.landscapes import two_dips, two_valleys
@@ -56,7 +57,7 @@ def curve_descent(stage: Stage) -> Draw:
         x, slope = path[0, -1], slopes[-1]
         stage.plot(left, [x - 0.5, x + 0.5], heights[-1] + slope * np.array([-0.5, 0.5]), TANGENT)
         draw_path(stage, left, np.column_stack([path[0], heights]))
-        draw_curve(stage, right, np.maximum(alpha * np.abs(slopes), 1e-4), PATH)
+        draw_curve(stage, right, alpha * np.abs(slopes), PATH)
         if run.diverged or abs(x) > 3:
             return f"The {direction} has left the picture, with ever longer steps.", False
         text = f"At x = {x:.3f} the slope is {slope:.3f}, so the next step is "
@@ -77,7 +78,7 @@ def landscape(stage: Stage) -> Draw:
     levels = [0.4, 0.7, 1.1, 1.5, 1.75, two_dips.value(np.array([HUMP])), 2.5, 3.1, 4, 5, 6.5]
     landscape_map(left, two_valleys, (-2.6, 2.6), (-1.7, 1.7), levels)
     label(right, "step $t$", (-1, 41), "$f$", (0, 7.2))
-    saddle = {"color": INK, "marker": "x", "ms": 9, "mew": 2, "ls": ""}
+    saddle = Style(color=INK, marker="x", ms=9, mew=2, ls="")
     local = BEST | {"mfc": "white", "mec": BEST["color"], "mew": 1.5}
     places = {"global minimum": (DEEP, BEST), "local minimum": (SHALLOW, local)}
     places["saddle"] = (HUMP, saddle)
@@ -132,7 +133,7 @@ def stopping_rules(stage: Stage, has_converged: Theirs = None) -> Draw:
 
     def draw(alpha: float, epsilon: float) -> Readout:
         path, reports, fooled = paths[alpha], [], False
-        stage.plot(left, *path.T, CONTEXT | {"color": INK})
+        stage.plot(left, *path.T, style=CONTEXT | {"color": INK})
         stage.plot(right, [0.9, _STEP_LIMIT], [epsilon, epsilon], LIMIT)
         for name, measure in stopping_measures(path).items():
             line, end = looks[name]
@@ -146,7 +147,7 @@ def stopping_rules(stage: Stage, has_converged: Theirs = None) -> Draw:
                 continue
             t = int(np.argmax(met))
             distance = np.hypot(*path[t] - BOWL.centre)
-            stage.plot(left, *path[t], end)
+            stage.plot(left, *path[t], style=end)
             stage.plot(right, max(t, 1), measure[t], end)
             reports.append(f"The {name} rule stops at step {t}, {distance:.2f} away.")
             fooled |= name == "step" and distance > 2 and epsilon <= 0.01

@@ -57,7 +57,9 @@ _BEST_SLOPE = float(BOWL.centre[1])
 def sample_pull(stage: Stage) -> Draw:
     left, right = stage.panels("Each sale pulls on θ, and descent follows the mean pull", 1.2, 1)
     houses(left)
-    label(right, r"pull on $\theta_0$: $-r$", (-7, 7), r"pull on $\theta_1$: $-r\,x$", (-21, 21))
+    label(
+        right, r"pull on $\theta_0$: $-r$", (-7.5, 7.5), r"pull on $\theta_1$: $-r\,x$", (-24, 24)
+    )
     stage.legend(
         {
             "the line": MODEL,
@@ -124,7 +126,7 @@ def simultaneous(stage: Stage) -> Draw:
 
 @explorer(
     aim="End within 1% of the least loss, then play the run from step 0.",
-    alt="One descent seen three ways: the line on the data, the path on the contours, and the loss.",
+    alt="One descent seen three ways: a line on the data, a path on the contours, and the loss.",
     alpha=alpha_slider(0.15),
     t=Steps(range(61), 20),
 )
@@ -159,7 +161,7 @@ def line_path_loss(
         if normal_equation:
             solved = call(normal_equation, (2,), LOSS.X, PRICE)
             stage.plot(data, *line_of(solved), RIVAL)
-            stage.plot(middle, *solved, RIVAL_POINT)
+            stage.plot(middle, *solved, style=RIVAL_POINT)
             text += f" Your normal equation gives {pair(solved)}."
         return text, is_near_least(loss)
 

@@ -15,7 +15,7 @@ _CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 
 def _write_matrix(ax: Axes, name: str, entries: Array, left: float) -> Array:
-    """Write it centred on height 0, and return each entry's corners: shape (rows, columns, 4, 2)."""
+    """Write it centred on height 0, and return the corners of each entry, by row and column."""
     table = entries.reshape(len(entries), -1)
     rows, columns = table.shape
     corners = np.empty((rows, columns, 4, 2))

@@ -25,6 +25,7 @@ from gdlib.figures.style import (
     RIVAL_POINT,
     SECOND_RIVAL,
     SECOND_RIVAL_POINT,
+    Style,
 )
 from gdlib.optimize import Function, Quadratic, descend, sweep
 from gdlib.optimize.landscapes import four_hollows
@@ -114,7 +115,7 @@ def step_sweep(stage: Stage) -> Draw:
     curves = {a: losses(run.path) for a, run in sweep(BOWL, START, _SWEPT.values, 60).items()}
     for curve in curves.values():
         left.plot(curve, **CONTEXT)
-    off_top = {"color": INK, "marker": "^", "ms": 9, "ls": ""}
+    off_top = Style(color=INK, marker="^", ms=9, ls="")
     entries = {"chosen run": MODEL, "other runs": CONTEXT, "off the top": off_top}
     stage.legend(entries | {"least loss": BEST_LINE})
 
@@ -139,7 +140,7 @@ _RESTARTS = 10
 
 @explorer(
     aim="Add restarts until one reaches the deepest hollow. Then try another set of starts.",
-    alt="A landscape divided into four basins, with paths from random starts and their final values.",
+    alt="A landscape of four basins, with paths from random starts and their final values.",
     count=Steps(range(1, _RESTARTS + 1), 3, label="Starts"),
     seed=Slider("Set of starts", range(1, 7), 1),
 )
@@ -169,8 +170,8 @@ def basins(stage: Stage) -> Draw:
         shown = paths[seed - 1, :count]
         finals = np.asarray(four_hollows.f(shown[:, -1].T))
         stage.plot(left, *joined(path.T for path in shown), MODEL | {"lw": 1.6})
-        stage.plot(left, *shown[:, 0].T, start_style)
-        stage.plot(left, *shown[:, -1].T, POINT | {"ms": 8})
+        stage.plot(left, *shown[:, 0].T, style=start_style)
+        stage.plot(left, *shown[:, -1].T, style=POINT | {"ms": 8})
         stage.plot(right, np.arange(1, count + 1), finals, POINT)
         text = f"The best so far is f = {number(finals.min(), 2)}. The deepest is {deepest:.2f}."
         return text, finals.min() < deepest + 0.01

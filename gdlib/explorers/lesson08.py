@@ -30,7 +30,7 @@ _STRETCH = Slider("Stretch", [0.1, 0.125, 0.2, 0.25, 0.33, 0.5, 0.67, 1, 1.5, 2,
 
 @explorer(
     aim="Reach the minimum in as few steps as possible.",
-    alt="A zigzag down narrow ellipses, beside the steps needed against the stretch of one feature.",
+    alt="A zigzag down narrow ellipses, beside the steps needed against one feature's stretch.",
     factor=_STRETCH,
 )
 def stretch(stage: Stage) -> Draw:
@@ -95,7 +95,7 @@ def raw_against_standardised(stage: Stage, standardize: Theirs = None) -> Draw:
             alpha = share * Curvature.of(bowl.H).stable_limit
             path = descend(bowl, np.zeros(3), alpha, t).path
             above, per_bedroom = excess(bowl, path) / bowl.least, path[:, 2] / std
-            draw_curve(stage, left, np.maximum(above, 1e-8), line, end)
+            draw_curve(stage, left, above, line, end)
             draw_curve(stage, right, per_bedroom / 1000, line, end)
             state = ", diverging" * is_rising(above)
             reports.append(

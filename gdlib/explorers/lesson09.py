@@ -126,7 +126,7 @@ def gradient_cloud(stage: Stage) -> Draw:
     def draw(b: int, place: str) -> Readout:
         theta = START if place == "at the start" else BOWL.centre
         each = (LOSS.X @ theta - PRICE)[:, None] * LOSS.X
-        stage.plot(left, *each[orders[:, :b]].mean(axis=1).T, dot)
+        stage.plot(left, *each[orders[:, :b]].mean(axis=1).T, style=dot)
         stage.arrow(left, (0, 0), LOSS.gradient(theta), GRADIENT)
         spreads = {size: batch_spread(theta, size) for size in _BATCH.values}
         stage.plot(right, list(spreads), list(spreads.values()), CURVE)
@@ -171,7 +171,7 @@ def schedules(stage: Stage) -> Draw:
     def draw(alpha: float, tau: float) -> Readout:
         path = paths[alpha, tau]
         above = (excess(BOWL, path[1:]) / BOWL.least).reshape(-1, 10).mean(axis=1)
-        stage.plot(left, *path[:101].T, early)
+        stage.plot(left, *path[:101].T, style=early)
         draw_path(stage, left, path[-100:], MODEL | {"lw": 1.2}, POINT | {"ms": 7})
         times = np.arange(5, _NOISY_STEPS, 10)
         stage.plot(right, times, above, early)
@@ -183,7 +183,7 @@ def schedules(stage: Stage) -> Draw:
     return draw
 
 
-_RACE_EPOCHS = 8
+_RACE_EPOCHS = 10
 
 
 @cache
@@ -208,7 +208,7 @@ def race_results() -> dict[str, tuple[Array, Array, Array]]:
     return results
 
 
-_BUDGETS = [int(rows) for rows in ladder(100, 100_000, (1, 1.5, 2, 3, 5, 7))] + [150_000, 175_000]
+_BUDGETS = [int(rows) for rows in ladder(100, 100_000, (1, 1.5, 2, 3, 5, 7))] + [150_000, 220_000]
 
 
 @explorer(
@@ -220,8 +220,8 @@ def race(stage: Stage) -> Draw:
     left, right = stage.panels(
         "Counted in steps, batch descent wins. Counted in work, it starts late", 1, 1
     )
-    label(left, "steps taken", (0.8, 2.5e5), EXCESS_LOSS, (1e-4, 10), log="xy")
-    label(right, "rows visited", (80, 2.5e5), "", (1e-4, 10), log="xy")
+    label(left, "steps taken", (0.8, 3e5), EXCESS_LOSS, (1e-5, 10), log="xy")
+    label(right, "rows visited", (80, 3e5), "", (1e-5, 10), log="xy")
     looks = {
         "batch": (PATH | {"lw": 2.2, "drawstyle": "steps-post"}, POINT),
         "mini-batch": (SECOND_RIVAL, SECOND_RIVAL_POINT),
@@ -240,7 +240,7 @@ def race(stage: Stage) -> Draw:
             )
             by_rows = np.column_stack([np.maximum(rows, 1), above])[done]
             draw_path(stage, right, np.vstack([by_rows, [budget, standing[name]]]), *looks[name])
-        text = ", ".join(f"{name} {share:.2%}" for name, share in standing.items())
+        text = ", ".join(f"{name} {share:.3%}" for name, share in standing.items())
         return f"Above the least loss: {text}.", standing["batch"] == min(standing.values())
 
     return draw

@@ -49,7 +49,7 @@ def projection(stage: Stage) -> Draw:
     def draw(theta: float) -> Readout:
         r = theta * x - y
         stage.arrow(left, y, r, ERROR)
-        stage.plot(left, *theta * x, POINT)
+        stage.plot(left, *theta * x, style=POINT)
         stage.plot(right, theta, r @ r / 4, POINT)
         angle = np.degrees(np.arccos(x @ r / np.hypot(*x) / np.hypot(*r)))
         text = f"The residual has length {np.hypot(*r):.2f} and makes {angle:.0f}° with the line. "
@@ -90,7 +90,7 @@ def collinearity(stage: Stage) -> Draw:
         fits = np.linalg.solve(X.T @ X, X.T @ ((first + second)[:, None] + noise))
         bowl = Quadratic(X.T @ X / m, np.ones(2))
         stage.plot(right, *joined(ring(bowl, level) for level in (0.1, 0.4, 0.9)), CONTEXT)
-        stage.plot(right, *fits, refit)
+        stage.plot(right, *fits, style=refit)
         text = f"The condition number is {Curvature.of(bowl.H).condition_number:,.0f}. Over 30 "
         text += f"refits, θ₁ runs from {fits[0].min():.2f} to {fits[0].max():.2f}."
         return text, fits.min() < 0
@@ -115,10 +115,12 @@ def crossover(stage: Stage) -> Draw:
         "The normal equation is cheaper until there are many features", 1.2, 1
     )
     label(left, "features $n$", (0.8, 1.3e5), "multiplications", (3e2, 3e17), log="xy")
-    label(right, "features $n$", (0.8, 1.3e5), "bytes needed besides the data", (3, 3e11), log="xy")
+    label(right, "features $n$", (0.8, 1.3e5), "bytes to store", (3, 3e11), log="xy")
     ns = np.geomspace(1, 1e5, 30)
     right.plot(ns, 8 * ns**2, **RIVAL)
     right.plot(ns, 16 * ns, **MODEL)
+    right.text(300, 1e7, "$X^T X$", ha="right")
+    right.text(1e3, 1e3, "θ and its gradient", ha="center", va="top")
     stage.legend({"normal equation": RIVAL, "batch descent": MODEL})
 
     def draw(n: float, m: float, steps: int) -> Readout:

@@ -48,10 +48,10 @@ def overfitting(stage: Stage) -> Draw:
         scaler = Scaler.of(powers(size))
         X, X_new, X_curve = (with_ones(scaler.scale(powers(x))) for x in (size, new_size, xs))
         theta = descend(Ridge(X, price, penalty), np.zeros(degree + 1), Newton(), 1).theta
-        errors = (
+        seen, unseen = (
             np.sqrt(np.mean((A @ theta - y) ** 2)) for A, y in ((X, price), (X_new, new_price))
         )
-        return X_curve @ theta, *errors
+        return X_curve @ theta, seen, unseen
 
     fits = {rho: [fit(degree, rho) for degree in _DEGREE.values] for rho in _PENALTY.values}
 

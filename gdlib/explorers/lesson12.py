@@ -23,6 +23,7 @@ from gdlib.figures.style import (
     RIVAL_POINT,
     SECOND_RIVAL,
     SECOND_RIVAL_POINT,
+    Style,
 )
 from gdlib.optimize import (
     Adam,
@@ -41,7 +42,7 @@ _FIRST_TRY = 4.0
 
 @explorer(
     aim="Find a step whose accepted α is beyond 0.355, the limit for a fixed step size.",
-    alt="A path with steps of varying length, beside the loss along one step with the α values tried.",
+    alt="A path with steps of varying length, beside the values of α tried for one step.",
     t=Steps(range(16), 0),
 )
 def line_search(stage: Stage) -> Draw:
@@ -61,7 +62,7 @@ def line_search(stage: Stage) -> Draw:
     right.set_xticks(tries, ["4", "2", "1", "1/2", "1/4", "1/8", "1/16"])
     right.axhline(0.5, **LIMIT)
     right.axhline(0, **CONTEXT)
-    rejected = {"color": RED, "marker": "x", "ms": 9, "mew": 2, "ls": ""}
+    rejected = Style(color=RED, marker="x", ms=9, mew=2, ls="")
     stage.legend({"path": PATH, "enough": LIMIT, "rejected": rejected, "accepted": POINT})
     path = descend(BOWL, START, LineSearch(_FIRST_TRY), 16).path
     alphas = np.geomspace(0.05, 5, 40)
@@ -154,11 +155,12 @@ def valley_race(stage: Stage) -> Draw:
     label(
         right, "step $t$", (-2, _RACE_STEPS + 2), "distance ÷ starting distance", (1e-4, 3), log="y"
     )
+    left.plot(0, 0, **BEST)
     looks = {
         "plain": (MODEL | {"lw": 1.3}, POINT),
         "momentum": (RIVAL | {"lw": 1.6}, RIVAL_POINT),
         "Adam": (SECOND_RIVAL | {"lw": 1.6}, SECOND_RIVAL_POINT),
-        "Newton": (BEST_LINE, BEST),
+        "Newton": (BEST_LINE, POINT | {"color": GREEN, "marker": "D", "ms": 8}),
     }
     stage.legend({name: end | {"ls": line.get("ls", "-")} for name, (line, end) in looks.items()})
     bowls = {kappa: Quadratic(np.diag([1.0, kappa]), np.zeros(2)) for kappa in _KAPPA.values}
@@ -177,7 +179,7 @@ def valley_race(stage: Stage) -> Draw:
             distance = np.linalg.norm(path, axis=1) / np.hypot(*path[0])
             needed[name] = int(np.flatnonzero(distance > 1e-3)[-1]) + 1
             draw_path(stage, left, path[: t + 1], *looks[name])
-            draw_curve(stage, right, np.maximum(distance[: t + 1], 1.3e-4), *looks[name])
+            draw_curve(stage, right, distance[: t + 1], *looks[name])
         text = ", ".join(f"{name} {steps}" for name, steps in needed.items())
         return f"Steps to stay 1,000 times closer: {text}.", 5 * needed["momentum"] <= needed[
             "plain"

@@ -9,7 +9,7 @@ from gdlib.explorers.runs import draw_curve, number
 from gdlib.figures.panels import joined, label
 from gdlib.figures.stage import Stage
 from gdlib.figures.story import BOWL, START, houses, line_of, losses
-from gdlib.figures.style import AMBER, BEST_LINE, BLUE, DATA, MODEL
+from gdlib.figures.style import AMBER, BEST_LINE, BLUE, DATA, MODEL, Style
 from gdlib.optimize import (
     Array,
     LogisticLikelihood,
@@ -26,7 +26,7 @@ def _log_likelihood(loss: Array, s: float) -> Array:
 
 
 @explorer(
-    aim="Climb to the last step, then set the noise s so that the likelihood is as high as it can be.",
+    aim="Climb to the last step, then set the noise s to make the likelihood highest.",
     alt="Bell curves along a line through the sales, beside the log-likelihood climbing.",
     s=Slider("Noise s", evenly(0.8, 3, 0.2), 1.0),
     t=Steps(range(61), 8),
@@ -37,7 +37,7 @@ def likelihood(stage: Stage) -> Draw:
     label(right, "step $t$", (-2, 62), r"mean log-likelihood $\ell$", (-5, -1.6))
     highest = _log_likelihood(np.array(BOWL.least), np.sqrt(2 * BOWL.least))
     right.axhline(float(highest), **BEST_LINE)
-    bell_style = {"color": (BLUE, 0.2), "mec": BLUE, "marker": "s", "ms": 10, "ls": ""}
+    bell_style = Style(color=(BLUE, 0.2), mec=BLUE, marker="s", ms=10, ls="")
     entries = {"one sale": DATA, "this run": MODEL, "prices it expects": bell_style}
     stage.legend(entries | {"highest possible": BEST_LINE})
     path = descend(BOWL, START, 0.28, 60).path
@@ -65,7 +65,7 @@ def likelihood(stage: Stage) -> Draw:
 
 @explorer(
     aim="Get within 0.005 of the highest log-likelihood in at most 10 steps.",
-    alt="Dear and cheap houses by size and year, split by a line, beside a climbing log-likelihood.",
+    alt="Dear and cheap houses split by a line, beside a climbing log-likelihood.",
     alpha=Slider("Step size α", [0.2, 0.5, 1, 2, 4, 8, 16, 32], 0.5),
     t=Steps(range(41), 20),
 )
@@ -96,12 +96,13 @@ def decision_boundary(stage: Stage) -> Draw:
             scaled = along.T + (score - run.theta[0]) * normal / (normal @ normal)
             return np.asarray(scaled * scaler.std + scaler.mean).T
 
-        stage.plot(left, *level(0), MODEL)
+        stage.plot(left, *level(0), style=MODEL)
         stage.plot(left, *joined([level(-np.log(3)), level(np.log(3))]), unsure)
         draw_curve(stage, right, run.values)
         right_share = np.mean((objective.X @ run.theta > 0) == dear)
         text = f"ℓ = {number(run.values[-1])}, and the highest possible is {highest:.3f}. "
         text += f"{right_share:.0%} of the {len(dear)} houses are on the right side."
+        text += " ℓ has fallen at times: α is too large." * bool(any(np.diff(run.values) < -1e-9))
         return text, t <= 10 and run.values[-1] > highest - 0.005
 
     return draw

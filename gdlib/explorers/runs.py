@@ -25,8 +25,12 @@ def draw_path(stage: Stage, ax: Axes, path: Array, line: Style = PATH, end: Styl
 def draw_curve(
     stage: Stage, ax: Axes, values: Array, line: Style = MODEL, end: Style = POINT
 ) -> None:
-    """One value for each step, with the latest marked."""
-    draw_path(stage, ax, np.column_stack([np.arange(len(values)), values]), line, end)
+    """One value for each step. If the latest is off the chart, a triangle points the way."""
+    stage.plot(ax, np.arange(len(values)), values, line)
+    low, high = ax.get_ylim()
+    if not low <= values[-1] <= high:
+        end = end | {"marker": "v" if values[-1] < low else "^", "clip_on": False}
+    stage.plot(ax, len(values) - 1, np.clip(values[-1], low, high), end)
 
 
 def number(value: float, decimals: int = 3) -> str:

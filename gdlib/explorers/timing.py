@@ -20,7 +20,7 @@ def gradient_in_loops(X: Array, y: Array, theta: Array) -> Array:
         residual = sum(theta[j] * X[i, j] for j in range(columns)) - y[i]
         for j in range(columns):
             total[j] += residual * X[i, j]
-    return total / m
+    return np.asarray(total / m)
 
 
 def measure() -> Array:

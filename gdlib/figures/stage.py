@@ -53,7 +53,7 @@ class Stage:
         """Polygons, each an array of (x, y) corners, all with the same number of corners."""
         look = {"facecolor": (color, alpha), "edgecolor": (color, min(1, 3 * alpha)), "lw": 0.6}
         outline = Path.make_compound_path_from_polys(np.asarray(polygons, dtype=float))
-        self._mark(ax, ("fill", color, alpha), lambda: PathPatch(outline, **look)).set_path(outline)  # type: ignore[arg-type]
+        self._mark(ax, ("fill", color, alpha), lambda: PathPatch(outline, **look)).set_path(outline)
 
     def arrow(self, ax: Axes, tail: ArrayLike, vector: ArrayLike, style: Style) -> None:
         """An arrow from `tail` to `tail + vector`, with a head of a fixed size on the screen."""

@@ -11,7 +11,7 @@ from gdlib.data import Sales
 from gdlib.figures.panels import joined, label, loss_axes
 from gdlib.figures.picture import Picture, to_png
 from gdlib.figures.stage import Stage
-from gdlib.figures.story import BOWL, START, houses, losses, parameter_map
+from gdlib.figures.story import BOWL, PRICE, SIZE, START, house_axes, losses, parameter_map
 from gdlib.figures.style import (
     BEST,
     BEST_LINE,
@@ -51,7 +51,8 @@ def _still(draw: Callable[Arguments, tuple[Stage, str]]) -> Callable[Arguments, 
 def fifty_sales() -> tuple[Stage, str]:
     stage = Stage()
     (ax,) = stage.panels("Bigger houses cost more, but size is not the whole story")
-    houses(ax)
+    house_axes(ax)
+    ax.plot(SIZE, PRICE, **DATA | {"ms": 7})
     return stage, "Price against size for 50 sales: a rising cloud of points."
 
 
@@ -66,16 +67,8 @@ def three_residuals(size: Array, price: Array, predicted: Array) -> tuple[Stage,
     sale = DATA | {"ms": 9, "alpha": 1}
     ax.plot(size, price, **sale)
     for x, y, guess in zip(size, price, predicted, strict=True):
-        words = f"$r = {guess - y:+g}$"
-        ax.annotate(
-            words,
-            (x, (y + guess) / 2),
-            (-10, 0),
-            textcoords="offset points",
-            ha="right",
-            va="center",
-            color=RED,
-        )
+        away = 0.6 if y >= guess else -0.6  # on the side of the sale that the line is not
+        ax.text(x, y + away, f"$r = {guess - y:g}$", ha="center", va="center", color=RED, size=14)
     stage.legend({"sale": sale, "prediction": MODEL, "residual": ERROR})
     return stage, "Three sales, each joined to a line by a vertical residual."
 
@@ -105,7 +98,7 @@ def four_step_sizes() -> tuple[Stage, str]:
     stage = Stage()
     stage.figure.set_figheight(4.8)
     stage.figure.suptitle("Four step sizes, 30 steps each")
-    kinds = {"too small": 0.005, "about right": 0.2, "oscillating": 0.34, "diverging": 0.37}
+    kinds = {"too small": 0.005, "about right": 0.17, "oscillating": 0.34, "diverging": 0.37}
     columns = stage.figure.subplots(2, 4, sharey="row").T
     for (top, bottom), (kind, alpha) in zip(columns, kinds.items(), strict=True):
         path = descend(BOWL, START, alpha, 30).path

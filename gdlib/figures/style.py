@@ -8,7 +8,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-Style = dict[str, Any]
+
+class Style(dict[str, Any]):
+    """Keywords for a matplotlib line. `DATA | {"ms": 7}` is a variant."""
+
+    def __or__(self, changes: Any) -> "Style":  # type: ignore[override]
+        return Style({**self, **changes})
+
 
 INK = "#222222"  # data, and the true function
 GREY = "#a3a9b0"  # contours and context
@@ -19,22 +25,22 @@ GREEN = "#00875f"  # the best there is
 AMBER = "#d99400"  # the rival in a comparison
 BROWN = "#6b4423"  # a second rival
 
-DATA: Style = {"color": INK, "marker": "o", "ms": 4, "mew": 0, "ls": "", "alpha": 0.75}
-CURVE: Style = {"color": INK, "lw": 2}
-CONTEXT: Style = {"color": GREY, "lw": 1}
-LIMIT: Style = {"color": INK, "lw": 1.2, "ls": "--"}
-MODEL: Style = {"color": BLUE, "lw": 2.5}
-PATH: Style = {"color": BLUE, "lw": 1.4, "marker": "o", "ms": 3.5, "mew": 0}
-POINT: Style = {"color": BLUE, "marker": "o", "ms": 10, "mec": "white", "ls": ""}
-ERROR: Style = {"color": RED, "lw": 2}
-TANGENT: Style = {"color": PURPLE, "lw": 2, "ls": "-."}
-GRADIENT: Style = {"color": PURPLE, "lw": 2.5}
-BEST: Style = {"color": GREEN, "marker": "*", "ms": 15, "mec": "white", "mew": 0.6, "ls": ""}
-BEST_LINE: Style = {"color": GREEN, "lw": 2, "ls": ":"}
-RIVAL: Style = {"color": AMBER, "lw": 2, "ls": "--"}
-RIVAL_POINT: Style = {"color": AMBER, "marker": "s", "ms": 9, "mec": "white", "ls": ""}
-SECOND_RIVAL: Style = {"color": BROWN, "lw": 2, "ls": (0, (4, 1, 1, 1, 1, 1))}
-SECOND_RIVAL_POINT: Style = {"color": BROWN, "marker": "^", "ms": 10, "mec": "white", "ls": ""}
+DATA = Style(color=INK, marker="o", ms=4, mew=0, ls="", alpha=0.75)
+CURVE = Style(color=INK, lw=2)
+CONTEXT = Style(color=GREY, lw=1)
+LIMIT = Style(color=INK, lw=1.2, ls="--")
+MODEL = Style(color=BLUE, lw=2.5)
+PATH = Style(color=BLUE, lw=1.4, marker="o", ms=3.5, mew=0)
+POINT = Style(color=BLUE, marker="o", ms=10, mec="white", ls="")
+ERROR = Style(color=RED, lw=2)
+TANGENT = Style(color=PURPLE, lw=2, ls="-.")
+GRADIENT = Style(color=PURPLE, lw=2.5)
+BEST = Style(color=GREEN, marker="*", ms=15, mec="white", mew=0.6, ls="")
+BEST_LINE = Style(color=GREEN, lw=2, ls=":")
+RIVAL = Style(color=AMBER, lw=2, ls="--")
+RIVAL_POINT = Style(color=AMBER, marker="s", ms=9, mec="white", ls="")
+SECOND_RIVAL = Style(color=BROWN, lw=2, ls=(0, (4, 1, 1, 1, 1, 1)))
+SECOND_RIVAL_POINT = Style(color=BROWN, marker="^", ms=10, mec="white", ls="")
 
 FONT_SIZE = 12
 _SETTINGS: dict[Any, Any] = {
@@ -54,7 +60,7 @@ _SETTINGS: dict[Any, Any] = {
 
 
 def course_style() -> AbstractContextManager[None]:
-    """Build and draw figures inside this. The reader's own settings are neither used nor changed."""
+    """Build and draw figures inside this, so that the reader's own settings play no part."""
     return matplotlib.style.context(["default", _SETTINGS])
 
 
