@@ -1,7 +1,7 @@
 """`gradient`: ∇J, and its mistakes as they show inside the functions that take steps."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -145,7 +145,15 @@ RARER_MISTAKES = [
         finish=lambda g: g / np.linalg.norm(g),
     ),
 ]
+_INTEGERS = "The sums lose their fractions. Are they kept in an array of integers?"
 _NEVER_PAIRED = [
+    Mistake("integer-truncation", _INTEGERS, weigh=lambda X, r: np.trunc(X.T @ r)),
+    Mistake(
+        "integer-truncation",
+        _INTEGERS,
+        weigh=lambda X, r: reduce(lambda a, b: np.trunc(a + b), (X.T * r).T, 0.0),
+    ),
+    Mistake("integer-truncation", _INTEGERS, finish=np.trunc),
     Mistake("sum-without-axis", _NO_AXIS, weigh=lambda X, r: np.full(X.shape[1], np.sum(r @ X))),
     Mistake("sum-without-axis", _NO_AXIS, weigh=lambda X, r: np.mean(r @ X)),
     Mistake("summed-separately", _APART, weigh=lambda X, r: X.sum(axis=0) * r.sum()),

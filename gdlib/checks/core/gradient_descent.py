@@ -123,7 +123,8 @@ GRADIENT_DESCENT = Function(
         *_LOOP_MISTAKES,
         *STEP_MISTAKES[:3],
         *unpaired(_RARER, gradient_descent),
-        *inside(gradient_descent),
+        # A gradient that is a table stops the second step with an error, which is explained as one.
+        *(m for m in inside(gradient_descent) if m.name not in ("star-for-at", "residual-table")),
     ],
     effect=lambda path, *arguments: path[1] - path[0],
     effect_name="first step",

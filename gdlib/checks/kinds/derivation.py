@@ -49,7 +49,8 @@ class Derivation(Question):
     and `partial(E)` by its component `j`. If `start` is an equation or inequality its value is
     its truth, so yield points where it holds and points where it does not.
 
-    Separate lines must fit the `stages` in order, and the last line must fit the last stage.
+    The last line must fit the last of the `stages`. Lines that do not fit that one must fit the
+    others, in order, so that the result cannot stand in for the way to it.
     """
 
     _: KW_ONLY
@@ -83,6 +84,7 @@ class Derivation(Question):
         if [len(line.outcomes) for line in report.lines] != [len(task["points"])] * len(texts):
             return self._garbled()
         expected = [evaluate(self.start, task, point) for point in task["points"]]
+        start = ast.dump(parse(self.start))
         seen: dict[str, int] = {}
         steps = []
         for number, (text, line) in enumerate(zip(texts, report.lines, strict=True), 1):
@@ -95,14 +97,17 @@ class Derivation(Question):
                     "product with `*` or `@`, and write an equation with `==`."
                 )
                 return self._wrong([Mistake("syntax-error", message)], quoted)
-            if fault := self._fault(number, quoted, line, task, expected):
+            if (fault := self._fault(number, quoted, line, task, expected)) is not None:
                 return fault
             if (earlier := seen.setdefault(ast.dump(tree), number)) != number:
                 message = (
                     f"Line {number} only repeats line {earlier}. Each line should take a step."
                 )
                 return self._wrong([Mistake("repeated-line", message)], quoted)
-            if ast.dump(tree) != ast.dump(parse(self.start)):
+            if ast.dump(tree) == start and number > 1:
+                message = f"Line {number} only goes back to the starting line."
+                return self._wrong([Mistake("repeated-line", message)], quoted)
+            if ast.dump(tree) != start:
                 steps.append((tree, line.used))
         return self._judge_route(steps)
 
@@ -144,7 +149,7 @@ class Derivation(Question):
         if not steps or not goal.fits(*steps[-1]):
             message = f"Every line is true. Keep going: end on a line that {goal.description}."
             return self._wrong([Mistake("unfinished", message)])
-        remaining = iter(steps[:-1])
+        remaining = (step for step in steps if not goal.fits(*step))
         for stage in on_the_way:
             if not any(stage.fits(*step) for step in remaining):
                 message = (

@@ -60,7 +60,7 @@ class Function(Question):
         return [one.name for one in declared if one.kind <= one.POSITIONAL_OR_KEYWORD]
 
     def _inputs(self, seed: int) -> list[tuple[Arguments, int | None]]:
-        """The declared inputs, then the first again: varied, unchanged, and in integers."""
+        """The declared inputs, the first with one argument varied, the last again, and integers."""
         declared = list(self.inputs(self._generator(seed)))
         if not all(isinstance(one, tuple) and len(one) == len(self.parameters) for one in declared):
             raise ValueError(f"The inputs of {self.name} must be tuples of {self.parameters}.")
@@ -72,7 +72,7 @@ class Function(Question):
             other = next((one for one in others if not np.array_equal(one, value)), None)
             if other is not None and len(base) > 1:
                 inputs.append(((*base[:k], other, *base[k + 1 :]), k))
-        inputs.append((base, REPEATED))
+        inputs.append((declared[-1], REPEATED))
         if self.integers:
             k = self.parameters.index(self.integers)
             inputs.append(((*base[:k], np.round(base[k]).astype(int), *base[k + 1 :]), k))

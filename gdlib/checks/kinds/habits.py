@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdlib.checks.compare import as_numbers, ratio, same, times, written
+from gdlib.checks.compare import Array, as_numbers, ratio, same, times, written
 from gdlib.checks.kinds.errors import explain, explain_clash
 from gdlib.checks.kinds.trials import REPEATED, Trial
 from gdlib.checks.question import Mistake
@@ -61,7 +61,7 @@ def misplaced_inputs(
         message = f"Your arguments are in another order. They arrive as `({', '.join(names)})`."
         return Mistake("argument-order", message)
     again = next(trial.outcome for trial in trials if trial.varied == REPEATED)
-    if written(again.value) != written(base.outcome.value):
+    if written(again.value) != written([t for t in trials if t.varied is None][-1].outcome.value):
         return Mistake(
             "not-repeatable",
             "Called twice with the same input, your function gives two different results. Does "
@@ -165,7 +165,7 @@ def describe_scale(trials: Sequence[Trial], factors: Sequence[float], what: str)
 
 def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistake | None:
     """What can still be said for certain when no declared mistake fits."""
-    if found := _size_built_in(trials):
+    if found := _imprecise(trials) or _size_built_in(trials):
         return found
     first = next(trial for trial in trials if not trial.right)
     if first.outcome.error:
@@ -183,7 +183,7 @@ def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistak
         if same(divisors, np.full(len(divisors), divisors[0])):
             message = "You divide by the same number whatever the number of rows. Count them."
             return Mistake("size-built-in", message)
-    return _wrong_form(first) or _imprecise(trials)
+    return _wrong_form(first)
 
 
 def _wrong_form(trial: Trial) -> Mistake | None:
@@ -209,16 +209,24 @@ def _wrong_form(trial: Trial) -> Mistake | None:
     return None
 
 
+def _whole(numbers: Array) -> bool:
+    return bool(np.isfinite(numbers).all() and (numbers == np.trunc(numbers)).all())
+
+
 def _imprecise(trials: Sequence[Trial]) -> Mistake | None:
     values = [as_numbers(trial.outcome.value) for trial in trials]
     goals = [as_numbers(trial.expected) for trial in trials]
     pairs = [(v, g) for v, g in zip(values, goals, strict=True) if v is not None and g is not None]
     if len(pairs) < len(trials) or isinstance(trials[0].expected, bool):
         return None
-    if all(same(value, np.trunc(goal)) for value, goal in pairs):
-        message = "Your result has lost its fractions. Is it stored in an array of integers?"
+    if any(value.shape != goal.shape for value, goal in pairs) or all(_whole(g) for _, g in pairs):
+        return None
+    if all(_whole(value) for value, _ in pairs):
+        message = (
+            "Your result has lost its fractions. Look for an array of integers, `int` or `//`."
+        )
         return Mistake("integer-truncation", message)
-    for digits in range(6):
+    for digits in range(1, 6):
         if all(same(value, goal.round(digits)) for value, goal in pairs):
             return Mistake("rounded", "Your result is rounded. Round only when you print.")
     return None

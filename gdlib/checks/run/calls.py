@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from gdlib.checks.run.limits import OutOfTime, Printed
-from gdlib.checks.run.plain import MOST_CHARACTERS, Data, pack, unpack_input
+from gdlib.checks.run.plain import MOST_CHARACTERS, Data, alike, pack, unpack_input
 
 
 def attempt(compute: Callable[[], Any], home: str = "") -> Data:
@@ -59,7 +59,7 @@ def call(function: Any, inputs: list[Any], printed: Printed, *, watch: bool) -> 
     changed = [
         position
         for position, (now, before) in enumerate(zip(arguments, inputs, strict=True))
-        if isinstance(now, np.ndarray | list) and pack(now) != before
+        if isinstance(now, np.ndarray | list) and not alike(pack(now), before)
     ]
     return {**outcome, "changed": changed, "printed": printed.text, "borrowed": borrowed}
 

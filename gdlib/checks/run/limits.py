@@ -97,7 +97,7 @@ def _is_importing(worker: threading.Thread) -> bool:
 
 
 def _stop(worker: threading.Thread) -> None:
-    # Repeated, because a bare `except:` may swallow it. A sleeping thread ends when it wakes.
+    # Repeated, because a bare `except:` may swallow it. A sleeping thread parks on waking.
     for signal in [OutOfTime] * 20 + [_Parked]:
         if not worker.is_alive():
             return

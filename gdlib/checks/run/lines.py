@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gdlib.checks.run.calls import attempt
-from gdlib.checks.run.plain import Data, unpack_input
+from gdlib.checks.run.plain import Data, alike, unpack_input
 
 MOST_LINES = 20
 NUDGE = 1e-4
@@ -115,7 +115,10 @@ def trace(line: str, task: Data) -> Data:
         for name in task["watched"]
         if name in line
         and any(
-            attempt(partial(evaluate, line, task, point, name)) != outcome
+            not alike(
+                attempt(partial(evaluate, line, task, point, name)).get("value"),
+                outcome.get("value"),
+            )
             for point, outcome in zip(points, outcomes, strict=True)
         )
     ]

@@ -71,14 +71,13 @@ def pack(value: Any) -> Any:
             array = np.asarray(item)
             if array.size > room:
                 raise OverflowError
-            if array.dtype.kind not in DTYPES or not array.ndim:
-                inner = array.tolist()
-                if not isinstance(inner, np.generic) and inner is not item:
-                    return packed(inner, depth + 1)
-            else:
-                room -= array.size
-                numbers: Any = array.astype(DTYPES[array.dtype.kind]).ravel().tolist()
-                return {"numbers": numbers, "shape": list(array.shape), "kind": array.dtype.kind}
+            if array.dtype.kind not in DTYPES:
+                return packed(array.tolist(), depth + 1)
+            room -= array.size
+            numbers: Any = array.astype(DTYPES[array.dtype.kind]).ravel().tolist()
+            if not array.ndim:
+                return numbers[0]
+            return {"numbers": numbers, "shape": list(array.shape), "kind": array.dtype.kind}
         if isinstance(item, Number) and not (isinstance(item, Complex) and item.imag):
             return float(item.real)  # type: ignore[attr-defined]
         return {"other": f"a value of type {type(item).__name__[:50]}"}
@@ -102,6 +101,17 @@ def unpack(data: Any) -> Any:
     if math.prod(map(int, data["shape"])) > MOST_ITEMS:
         raise ValueError("The array is too large.")
     return np.array(data["numbers"], dtype=DTYPES[data["kind"]]).reshape(data["shape"])
+
+
+def alike(one: Any, other: Any) -> bool:
+    """Whether two packed values differ by no more than the last digits of a float."""
+    if one == other:
+        return True
+    try:
+        a, b = (np.asarray(unpack(data), dtype=float) for data in (one, other))
+    except (TypeError, ValueError):
+        return False
+    return a.shape == b.shape and bool(np.allclose(a, b, rtol=1e-11, atol=1e-11))
 
 
 def pack_input(value: Any) -> Any:

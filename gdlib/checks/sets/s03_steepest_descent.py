@@ -53,6 +53,7 @@ def _gradients(rng: Generator) -> Iterator[tuple[Array]]:
 
 def _expansions(rng: Generator) -> Iterator[tuple[Any, ...]]:
     yield Formula("x @ x"), np.array([2.0, 4]), np.array([1.0, 2]), np.array([0.6, 0.8]), 0.5
+    yield Formula("-x @ x"), np.array([-6.0, 2]), np.array([3.0, -1]), np.array([0.0, 1]), 0.3
     for n, alpha in ((2, 0.2), (3, 0.8), (5, 0.4)):
         x, d = numbers(rng, n), downhill_unit(numbers(rng, n))
         yield Formula("(x**3).sum()"), 3 * x**2, x, d, alpha
@@ -184,12 +185,7 @@ QUESTIONS = [
         start="g @ d",
         inputs=_slopes,
         stages=[
-            Form(
-                "has `d` replaced, so that `g` is in it more than once",
-                uses="g",
-                without="d",
-                test=lambda line: not mentions("g", at_most=1)(line),
-            ),
+            Form("has `d` written in terms of `g`", uses="g", without="d"),
             Form(
                 "mentions `g` once, and not `d`",
                 uses="g",

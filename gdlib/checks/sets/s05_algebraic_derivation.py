@@ -119,7 +119,7 @@ QUESTIONS = [
         stages=[
             Form(
                 "uses the chain rule, leaving a `partial` of something with no square",
-                uses="theta x y",
+                uses="partial theta x y",
                 test=_differentiates_no_square,
             ),
             Form("has no `partial` left", uses="theta x y", without=NO_DERIVATIVE),
@@ -144,6 +144,7 @@ QUESTIONS = [
         stages=[
             Form(
                 "uses the chain rule, leaving a `partial` of something with no square",
+                uses="partial",
                 test=_differentiates_no_square,
             ),
             Form("has no `partial` left", uses="X", without=NO_DERIVATIVE),

@@ -141,7 +141,11 @@ QUESTIONS = [
         start="grad((X @ theta - y) @ (X @ theta - y)) / (2*m)",
         inputs=_symbols,
         stages=[
-            Form("has the product multiplied out inside `grad`", uses="X y", test=_expanded_inside),
+            Form(
+                "has the product multiplied out inside `grad`",
+                uses="grad X y",
+                test=_expanded_inside,
+            ),
             Form(
                 "has no `grad` left, and is still multiplied out",
                 uses="X y theta",

@@ -1,0 +1,74 @@
+"""A derivation must be true at every line, and must really go from its start to its goal."""
+
+import pytest
+
+import gdlib
+
+START = "grad((X @ theta - y) @ (X @ theta - y)) / (2*m)"
+EXPANDED = "grad(theta @ X.T @ X @ theta - 2 * y @ X @ theta + y @ y) / (2*m)"
+DIFFERENTIATED = "(2 * X.T @ X @ theta - 2 * X.T @ y) / (2*m)"
+GOAL = "X.T @ (X @ theta - y) / m"
+
+
+@pytest.mark.parametrize(
+    ("lines", "mistake", "says"),
+    [
+        ([START], "unfinished", "Keep going"),
+        ([GOAL], "step-skipped", "multiplied out"),
+        ([START, GOAL], "step-skipped", "multiplied out"),
+        ([GOAL + " + 0", "1 * " + GOAL, GOAL], "step-skipped", "multiplied out"),
+        (["grad(0) + " + GOAL, DIFFERENTIATED, GOAL], "step-skipped", "multiplied out"),
+        ([GOAL, GOAL.replace(" ", "")], "repeated-line", "Line 2 only repeats line 1"),
+        ([EXPANDED, DIFFERENTIATED], "unfinished", "factorised"),
+        ([DIFFERENTIATED, EXPANDED, GOAL], "step-skipped", "no `grad` left"),
+        ([EXPANDED, "-" + DIFFERENTIATED, GOAL], "sign-flipped", "Line 2 does not follow"),
+        ([EXPANDED, DIFFERENTIATED, GOAL + " / 2"], "constant-factor", "Line 3 does not follow"),
+        ([EXPANDED, DIFFERENTIATED, GOAL + " * m"], "no-mean", "Line 3 does not follow"),
+        ([EXPANDED.replace("2 * y", "y"), GOAL], "cross-term-once", "Line 1 does not follow"),
+        ([EXPANDED, "X @ (X @ theta - y) / m"], "product-shapes", "Line 2 cannot be evaluated"),
+        ([EXPANDED, "2 X.T"], "syntax-error", "Line 2"),
+        ([EXPANDED, "A @ theta"], "unknown-name", "`theta`"),
+        ([EXPANDED, 3.0], "not-lines", "in quotes"),
+        (GOAL, "not-lines", "list"),
+        ([GOAL] * 21, "too-long", "20 lines"),
+    ],
+)
+def test_a_faulty_derivation_is_explained(lines, mistake, says):
+    verdict = gdlib.check("matrix_gradient", lines)
+    assert (verdict.status, verdict.mistake) == ("not yet", mistake), verdict
+    assert says in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("matrix_gradient", [START, "= " + EXPANDED, DIFFERENTIATED, "(X @ theta - y) @ X / m"]),
+        (
+            "matrix_gradient",
+            (
+                "(grad((X@theta) @ (X@theta)) - 2*grad(y @ (X@theta)) + grad(y @ y)) / (2*m)",
+                "X.T @ X @ theta / m - X.T @ y / m",
+                "-np.dot(X.T, y - X @ theta) / m",
+            ),
+        ),
+        (
+            "algebraic_gradient",
+            ["sum(r[i] * partial(r[i]) for i in range(m)) / m", "np.mean(r * X[:, j])"],
+        ),
+        ("algebraic_gradient", ["r @ partial(X @ theta) / m", "(X @ theta - y) @ X[:, j] / m"]),
+        ("taylor_argument", ["alpha * dot(d, g) + R", "R + np.cos(phi) * sqrt(g @ g) * alpha"]),
+        ("shrinking_gap", ["x - c - alpha*k*(x - c)", "(c - x) * (k*alpha - 1)"]),
+        ("square_of_difference", ["a @ (a - b) - b @ (a - b)", "b@b + a@a - 2 * (b@a)"]),
+    ],
+)
+def test_another_route_passes(name, lines):
+    verdict = gdlib.check(name, lines)
+    assert verdict.passed, verdict
+
+
+def test_a_symbol_that_is_only_mentioned_does_not_count():
+    lines = ["alpha * g @ d + R", "f(x + alpha*d) - f(x) + 0*phi"]
+    assert gdlib.check("taylor_argument", lines).mistake == "unfinished"
+    goal = "alpha * norm(g) * cos(phi) + R"
+    padded = ["f(x + alpha*d) - f(x) + 0 * (g @ d + R)", goal]
+    assert gdlib.check("taylor_argument", padded).mistake == "step-skipped"
