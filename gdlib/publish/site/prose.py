@@ -1,0 +1,39 @@
+"""What the navigation and the search need to know about a finished page."""
+
+from collections import Counter
+from unicodedata import normalize
+from urllib.parse import quote
+
+from bs4 import BeautifulSoup, Tag
+
+
+def plain(element: Tag) -> str:
+    """Its text on one line, with mathematical letters as ordinary ones."""
+    return " ".join(normalize("NFKC", element.get_text()).split())
+
+
+def add_anchors(body: BeautifulSoup) -> None:
+    """Name each heading as Jupyter does, so that a link to a section works in both."""
+    seen: Counter[str] = Counter()
+    for heading in body.select("h1, h2, h3, h4"):
+        name = plain(heading).replace(" ", "-").replace("’", "'")
+        seen[name] += 1
+        heading["id"] = name if seen[name] == 1 else f"{name}-{seen[name]}"
+
+
+def opening_question(body: BeautifulSoup) -> str:
+    question = body.select_one("h1 + p > strong")
+    return question.decode_contents() if question else ""
+
+
+def sections(body: BeautifulSoup) -> list[dict[str, str]]:
+    """The searchable text under each heading. Hints, verdicts and outputs are not part of it."""
+    found = [{"heading": "", "url": "", "text": ""}]
+    for block in body.find_all(recursive=False):
+        if block.name == "h2":
+            found.append(
+                {"heading": plain(block), "url": f"#{quote(str(block['id']))}", "text": ""}
+            )
+        elif block.name != "h1" and not block.has_attr("data-unlisted"):
+            found[-1]["text"] += f"{plain(block.select_one('.aim') or block)} "
+    return found
