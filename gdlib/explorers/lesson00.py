@@ -27,8 +27,8 @@ def first_descent(stage: Stage) -> Draw:
     def draw(alpha: float, t: int) -> Readout:
         path = descend(BOWL, START, alpha, t).path
         earlier = [line_of(path[step]) for step in (0, 1, 2, 4, 8, 16, 32) if step < len(path)]
-        stage.plot(left, *joined(earlier), CONTEXT)
-        stage.plot(left, *line_of(path[-1]), MODEL)
+        stage.trace(left, joined(earlier), CONTEXT)
+        stage.trace(left, line_of(path[-1]), MODEL)
         loss = losses(path)
         draw_curve(stage, right, loss)
         return describe(loss), is_near_least(loss)

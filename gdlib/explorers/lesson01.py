@@ -33,7 +33,7 @@ def fit_by_hand(stage: Stage, cost: Theirs = None) -> Draw:
         far = SIZE + (PRICE - predicted) * up / across  # square on the screen
         corners = np.array([[SIZE, PRICE], [far, PRICE], [far, predicted], [SIZE, predicted]])
         stage.fill(left, corners.transpose(2, 0, 1), RED, alpha=0.14)
-        stage.plot(left, *line_of(theta), MODEL)
+        stage.trace(left, line_of(theta), MODEL)
         stage.plot(right, intercept, slope, POINT)
         loss = LOSS.value(theta)
         text = f"Prediction = {intercept:g} + {slope:g} × size. The loss J is {loss:.3f}."
@@ -72,18 +72,18 @@ def bowl(stage: Stage) -> Draw:
     def draw(level: float, turn: int) -> Readout:
         cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
         camera = np.array([[cos, -sin, 0], [0.42 * sin, 0.42 * cos, 2.9]])
-        stage.plot(left, *joined(camera @ curve for curve in rings + ribs), CONTEXT)
+        stage.trace(left, joined(camera @ curve for curve in rings + ribs), CONTEXT)
         corner = floor[:, np.argmin(camera[0] @ floor)]  # leftmost, so that it hides nothing
         post = np.column_stack([corner, corner + 3.6 * up])
         names = {"θ₀": (0, -5.9, 0), "θ₁": (8.8, 0, 0), "J": corner + 3.9 * up}
-        stage.plot(left, *joined([camera @ floor, camera @ post]), Style(color=INK, lw=1))
-        stage.plot(left, *camera @ (0, 0, BOWL.least), style=BEST)
+        stage.trace(left, joined([camera @ floor, camera @ post]), Style(color=INK, lw=1))
+        stage.trace(left, camera @ (0, 0, BOWL.least), BEST)
         for name, place in names.items():
-            stage.text(left, *camera @ place, words=name)
+            stage.text(left, camera @ place, name)
         if level < BOWL.least:
             return f"The cut passes under the bowl: no line has a loss as low as {level:g}.", False
-        stage.plot(left, *camera @ lifted(level - BOWL.least), style=ERROR)
-        stage.plot(right, *ring(BOWL, level - BOWL.least), style=ERROR)
+        stage.trace(left, camera @ lifted(level - BOWL.least), ERROR)
+        stage.trace(right, ring(BOWL, level - BOWL.least), ERROR)
         text = f"Each point of the thick ring is a different line, and all have loss {level:g}."
         return text, level < BOWL.least + 0.2
 

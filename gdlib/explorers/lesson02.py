@@ -84,7 +84,7 @@ def slices(stage: Stage) -> Draw:
         for j, (ax, style) in enumerate([(first, CURVE), (second, RIVAL)]):
             cut = np.outer(point, np.ones_like(along))
             cut[j] = along
-            stage.plot(top, *cut, style=style)
+            stage.trace(top, cut, style)
             stage.plot(ax, along, oval.f(cut), style)
             stage.plot(ax, point[j] + 2 * BOTH_WAYS, height + 2 * slopes[j] * BOTH_WAYS, TANGENT)
             stage.plot(ax, point[j], height, POINT)
@@ -117,7 +117,7 @@ def gradient_field(stage: Stage, numerical_gradient: Theirs = None) -> Draw:
             g = call(numerical_gradient, (2,), oval.value, point, 1e-4).round(6)
         length = np.hypot(*g)
         level = np.array([-g[1], g[0]]) / length
-        stage.plot(ax, *point[:, None] + np.outer(level, BOTH_WAYS), style=LIMIT)
+        stage.trace(ax, point[:, None] + np.outer(level, BOTH_WAYS), LIMIT)
         stage.arrow(ax, point, g / scale, GRADIENT)
         stage.plot(ax, x1, x2, POINT)
         if length == 0:

@@ -76,7 +76,7 @@ def zoom(stage: Stage) -> Draw:
     def draw(alpha: float) -> Readout:
         remainder = (1 + alpha) ** 3 - (1 + 3 * alpha)
         box = np.array([[-1, 1, 1, -1, -1], [-4, -4, 7, 7, -4]])
-        stage.plot(left, *1 + alpha * box, style=LIMIT)
+        stage.trace(left, 1 + alpha * box, LIMIT)
         stage.plot(right, across, ((1 + alpha * across) ** 3 - 1) / alpha, CURVE)
         stage.plot(right, [1, 1], [3, 3 + remainder / alpha], ERROR | {"lw": 4})
         text = f"The tangent misses by {remainder:.3g}, which is {remainder / alpha:.3g} times α."
@@ -127,7 +127,7 @@ def best_direction(stage: Stage) -> Draw:
     def draw(alpha: float) -> Readout:
         rise = (np.asarray(oval.f(HERE[:, None] + alpha * directions)) - oval.value(HERE)) / alpha
         best = np.argmin(rise)
-        stage.plot(left, *HERE[:, None] + alpha * CIRCLE, style=LIMIT)
+        stage.trace(left, HERE[:, None] + alpha * CIRCLE, LIMIT)
         stage.arrow(left, HERE, -alpha * G / _STEEPNESS, GRADIENT)
         stage.arrow(left, HERE, alpha * directions[:, best], BEST_LINE)
         stage.plot(right, _ANGLES[::20], rise[::20], CURVE)

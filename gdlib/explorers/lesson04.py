@@ -133,7 +133,7 @@ def stopping_rules(stage: Stage, has_converged: Theirs = None) -> Draw:
 
     def draw(alpha: float, epsilon: float) -> Readout:
         path, reports, fooled = paths[alpha], [], False
-        stage.plot(left, *path.T, style=CONTEXT | {"color": INK})
+        stage.trace(left, path.T, CONTEXT | {"color": INK})
         stage.plot(right, [0.9, _STEP_LIMIT], [epsilon, epsilon], LIMIT)
         for name, measure in stopping_measures(path).items():
             line, end = looks[name]
@@ -147,7 +147,7 @@ def stopping_rules(stage: Stage, has_converged: Theirs = None) -> Draw:
                 continue
             t = int(np.argmax(met))
             distance = np.hypot(*path[t] - BOWL.centre)
-            stage.plot(left, *path[t], style=end)
+            stage.trace(left, path[t], end)
             stage.plot(right, max(t, 1), measure[t], end)
             reports.append(f"The {name} rule stops at step {t}, {distance:.2f} away.")
             fooled |= name == "step" and distance > 2 and epsilon <= 0.01

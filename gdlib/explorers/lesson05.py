@@ -75,10 +75,10 @@ def sample_pull(stage: Stage) -> Draw:
         residuals = LOSS.X @ theta - PRICE
         pulls = -residuals[:, None] * LOSS.X
         mean = pulls.mean(axis=0)
-        stage.plot(left, *line_of(theta), MODEL)
+        stage.trace(left, line_of(theta), MODEL)
         stage.arrow(left, (SIZE[i], PRICE[i] + residuals[i]), (0, -residuals[i]), ERROR)
         stage.plot(left, SIZE[i], PRICE[i], POINT | {"color": RED, "ms": 7})
-        stage.plot(right, *joined(np.outer(pull, [0, 1]) for pull in pulls), CONTEXT)
+        stage.trace(right, joined(np.outer(pull, [0, 1]) for pull in pulls), CONTEXT)
         stage.arrow(right, (0, 0), pulls[i], ERROR)
         stage.arrow(right, (0, 0), mean, GRADIENT)
         text = f"This house has size {SIZE[i]:.2f} and residual {residuals[i]:.2f}, so its pull is "
@@ -154,14 +154,14 @@ def line_path_loss(
     def draw(alpha: float, t: int) -> Readout:
         path = walk(alpha, t)
         loss = losses(path)
-        stage.plot(data, *line_of(path[-1]), MODEL)
+        stage.trace(data, line_of(path[-1]), MODEL)
         draw_path(stage, middle, path)
         draw_curve(stage, right, loss)
         text = f"θ = {pair(path[-1])}. {describe(loss)}"
         if normal_equation:
             solved = call(normal_equation, (2,), LOSS.X, PRICE)
-            stage.plot(data, *line_of(solved), RIVAL)
-            stage.plot(middle, *solved, style=RIVAL_POINT)
+            stage.trace(data, line_of(solved), RIVAL)
+            stage.trace(middle, solved, RIVAL_POINT)
             text += f" Your normal equation gives {pair(solved)}."
         return text, is_near_least(loss)
 

@@ -169,9 +169,9 @@ def basins(stage: Stage) -> Draw:
     def draw(count: int, seed: int) -> Readout:
         shown = paths[seed - 1, :count]
         finals = np.asarray(four_hollows.f(shown[:, -1].T))
-        stage.plot(left, *joined(path.T for path in shown), MODEL | {"lw": 1.6})
-        stage.plot(left, *shown[:, 0].T, style=start_style)
-        stage.plot(left, *shown[:, -1].T, style=POINT | {"ms": 8})
+        stage.trace(left, joined(path.T for path in shown), MODEL | {"lw": 1.6})
+        stage.trace(left, shown[:, 0].T, start_style)
+        stage.trace(left, shown[:, -1].T, POINT | {"ms": 8})
         stage.plot(right, np.arange(1, count + 1), finals, POINT)
         text = f"The best so far is f = {number(finals.min(), 2)}. The deepest is {deepest:.2f}."
         return text, finals.min() < deepest + 0.01

@@ -50,7 +50,7 @@ def stretch(stage: Stage) -> Draw:
     def draw(factor: float) -> Readout:
         bowl, path = bowls[factor], paths[factor]
         shares = np.array([0.2, 0.45, 0.7, 1, 1.3]) ** 2
-        stage.plot(left, *joined(ring(bowl, s * bowl.value(path[0])) for s in shares), CONTEXT)
+        stage.trace(left, joined(ring(bowl, s * bowl.value(path[0])) for s in shares), CONTEXT)
         draw_path(stage, left, path, PATH | {"marker": ""})
         steps = len(path) - 1
         stage.plot(right, factor, steps, POINT)

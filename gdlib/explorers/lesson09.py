@@ -126,7 +126,7 @@ def gradient_cloud(stage: Stage) -> Draw:
     def draw(b: int, place: str) -> Readout:
         theta = START if place == "at the start" else BOWL.centre
         each = (LOSS.X @ theta - PRICE)[:, None] * LOSS.X
-        stage.plot(left, *each[orders[:, :b]].mean(axis=1).T, style=dot)
+        stage.trace(left, each[orders[:, :b]].mean(axis=1).T, dot)
         stage.arrow(left, (0, 0), LOSS.gradient(theta), GRADIENT)
         spreads = {size: batch_spread(theta, size) for size in _BATCH.values}
         stage.plot(right, list(spreads), list(spreads.values()), CURVE)
@@ -171,7 +171,7 @@ def schedules(stage: Stage) -> Draw:
     def draw(alpha: float, tau: float) -> Readout:
         path = paths[alpha, tau]
         above = (excess(BOWL, path[1:]) / BOWL.least).reshape(-1, 10).mean(axis=1)
-        stage.plot(left, *path[:101].T, style=early)
+        stage.trace(left, path[:101].T, early)
         draw_path(stage, left, path[-100:], MODEL | {"lw": 1.2}, POINT | {"ms": 7})
         times = np.arange(5, _NOISY_STEPS, 10)
         stage.plot(right, times, above, early)

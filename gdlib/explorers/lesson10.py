@@ -49,7 +49,7 @@ def projection(stage: Stage) -> Draw:
     def draw(theta: float) -> Readout:
         r = theta * x - y
         stage.arrow(left, y, r, ERROR)
-        stage.plot(left, *theta * x, style=POINT)
+        stage.trace(left, theta * x, POINT)
         stage.plot(right, theta, r @ r / 4, POINT)
         angle = np.degrees(np.arccos(x @ r / np.hypot(*x) / np.hypot(*r)))
         text = f"The residual has length {np.hypot(*r):.2f} and makes {angle:.0f}° with the line. "
@@ -89,8 +89,8 @@ def collinearity(stage: Stage) -> Draw:
         X = np.column_stack([first, second])
         fits = np.linalg.solve(X.T @ X, X.T @ ((first + second)[:, None] + noise))
         bowl = Quadratic(X.T @ X / m, np.ones(2))
-        stage.plot(right, *joined(ring(bowl, level) for level in (0.1, 0.4, 0.9)), CONTEXT)
-        stage.plot(right, *fits, style=refit)
+        stage.trace(right, joined(ring(bowl, level) for level in (0.1, 0.4, 0.9)), CONTEXT)
+        stage.trace(right, fits, refit)
         text = f"The condition number is {Curvature.of(bowl.H).condition_number:,.0f}. Over 30 "
         text += f"refits, θ₁ runs from {fits[0].min():.2f} to {fits[0].max():.2f}."
         return text, fits.min() < 0

@@ -173,7 +173,7 @@ def valley_race(stage: Stage) -> Draw:
     }
 
     def draw(kappa: int, t: int) -> Readout:
-        stage.plot(left, *joined(ring(bowls[kappa], level) for level in (1, 4, 9, 20)), CONTEXT)
+        stage.trace(left, joined(ring(bowls[kappa], level) for level in (1, 4, 9, 20)), CONTEXT)
         needed = {}
         for name, path in paths[kappa].items():
             distance = np.linalg.norm(path, axis=1) / np.hypot(*path[0])

@@ -51,7 +51,7 @@ def likelihood(stage: Stage) -> Draw:
             for x in (0.8, 1.8, 2.8, 3.8)
         ]
         stage.fill(left, [bell.T for bell in bells], BLUE, alpha=0.2)
-        stage.plot(left, *line_of(path[t]), MODEL)
+        stage.trace(left, line_of(path[t]), MODEL)
         loss = losses(path[: t + 1])
         climb = _log_likelihood(loss, s)
         draw_curve(stage, right, climb)
@@ -96,8 +96,8 @@ def decision_boundary(stage: Stage) -> Draw:
             scaled = along.T + (score - run.theta[0]) * normal / (normal @ normal)
             return np.asarray(scaled * scaler.std + scaler.mean).T
 
-        stage.plot(left, *level(0), style=MODEL)
-        stage.plot(left, *joined([level(-np.log(3)), level(np.log(3))]), unsure)
+        stage.trace(left, level(0), MODEL)
+        stage.trace(left, joined([level(-np.log(3)), level(np.log(3))]), unsure)
         draw_curve(stage, right, run.values)
         right_share = np.mean((objective.X @ run.theta > 0) == dear)
         text = f"ℓ = {number(run.values[-1])}, and the highest possible is {highest:.3f}. "

@@ -49,6 +49,11 @@ class Stage:
         line = self._mark(ax, ("line", repr(style)), lambda: Line2D([], [], **style))
         line.set_data(np.atleast_1d(x), np.atleast_1d(y))
 
+    def trace(self, ax: Axes, points: ArrayLike, style: Style) -> None:
+        """The same as `plot`, for a point or curve held as one array with x first and y second."""
+        x, y = np.asarray(points)
+        self.plot(ax, x, y, style)
+
     def fill(self, ax: Axes, polygons: Iterable[ArrayLike], color: str, alpha: float = 0.2) -> None:
         """Polygons, each an array of (x, y) corners, all with the same number of corners."""
         look = {"facecolor": (color, alpha), "edgecolor": (color, min(1, 3 * alpha)), "lw": 0.6}
@@ -67,10 +72,10 @@ class Stage:
             self.plot(ax, points[:2, 0], points[:2, 1], style)
             self.fill(ax, [points[2:]], style["color"], alpha=1)
 
-    def text(self, ax: Axes, x: float, y: float, words: str, color: str = INK) -> None:
+    def text(self, ax: Axes, point: ArrayLike, words: str, color: str = INK) -> None:
         look: dict[str, Any] = {"ha": "center", "va": "center", "family": "DejaVu Sans"}
         text = self._mark(ax, ("text", color), lambda: Text(color=color, size=FONT_SIZE, **look))
-        text.set_position((x, y))
+        text.set_position(tuple(np.asarray(point)))
         text.set_text(words)
 
     def clear(self) -> None:
