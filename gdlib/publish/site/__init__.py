@@ -17,6 +17,7 @@ from gdlib.publish.site.prose import opening_question, sections
 class Site:
     """What a build made. `size` is in bytes."""
 
+    root: Path
     pages: int
     frames: int
     size: int
@@ -57,4 +58,4 @@ def build(folder: Path, root: Path | None = None, *, solutions: bool = False) ->
     files |= course.read_tree(HERE, "static") | reader.images | frames.draw_all(reader.grids)
     output.replace(folder, earlier, files)
     count = sum(len(grid) for grid in reader.grids.values())
-    return Site(len(pages), count, sum(map(len, files.values())), reader.warnings)
+    return Site(root, len(pages), count, sum(map(len, files.values())), reader.warnings)

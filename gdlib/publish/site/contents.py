@@ -9,6 +9,7 @@ import nbformat
 
 from gdlib.publish import course
 from gdlib.publish.exercises import Notebook, without_answers
+from gdlib.publish.site.questions import answered_in
 
 KINDS = dict(zip(course.FOLDERS, ("Lesson", "Exercises", "Solutions"), strict=True))
 
@@ -52,6 +53,10 @@ def find_pages(root: Path, solutions: bool) -> list[Page]:
                 exercises = without_answers(worked)
             except ValueError as error:
                 raise ValueError(f"solutions/{name}.ipynb: {error}") from None
+        elif exercises and any(
+            answered_in(c) and c.get("execution_count") for c in exercises["cells"]
+        ):
+            raise ValueError(f"exercises/{name}.ipynb holds answers. Publish a fresh copy.")
         chosen = zip(KINDS, (lesson, exercises, worked if solutions else None), strict=True)
         pages += [Page(folder, name, notebook["cells"]) for folder, notebook in chosen if notebook]
     return pages

@@ -1,4 +1,4 @@
-"""Markdown, TeX, code and templates as HTML."""
+"""Markdown, code and templates as HTML."""
 
 import re
 from html import escape
@@ -8,30 +8,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from gdlib.checks.verdict import as_html
+from gdlib.publish.site.maths import keep_punctuation_attached, typeset
 
 HERE = Path(__file__).parent
-_TEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
-_THOUSANDS = re.compile(r"(?<=\d)\{,\}(?=\d)")
-# The font's primes are raised already, and Chromium would raise them a second time.
-_PRIMES = re.compile(r"<msup>(<mi>[^<]*</mi>)<mo>([′″‴])</mo></msup>")
-
-
-def maths(tex: str, display: bool) -> str:
-    try:
-        mathml = _TEX.convert_with_local_state(
-            _THOUSANDS.sub(r"\\text{,}", tex), displaystyle=display
-        )
-    except LatexError as error:
-        raise ValueError(f"cannot typeset ${tex}$: {error}") from None
-    mathml = _PRIMES.sub(r"<mrow>\1<mi>\2</mi></mrow>", mathml)
-    return f'<span class="equation scrolls">{mathml}</span>' if display else mathml
 
 
 def code(source: str, language: str = "python", _attributes: str = "") -> Markup:
@@ -47,16 +32,16 @@ _MARKDOWN.enable(["table", "strikethrough", "smartquotes"])
 _MARKDOWN.use(dollarmath_plugin, double_inline=True, allow_labels=False)
 for _rule in ("math_inline", "math_inline_double", "math_block"):
     _MARKDOWN.add_render_rule(
-        _rule, lambda _, tokens, at, *__: maths(tokens[at].content, tokens[at].markup == "$$")
+        _rule, lambda _, tokens, at, *__: typeset(tokens[at].content, tokens[at].markup == "$$")
     )
 
 
 def markdown(source: str) -> Markup:
-    return Markup(_MARKDOWN.render(source))
+    return Markup(keep_punctuation_attached(_MARKDOWN.render(source)))
 
 
 def inline_markdown(source: str) -> Markup:
-    return Markup(_MARKDOWN.renderInline(source))
+    return Markup(keep_punctuation_attached(_MARKDOWN.renderInline(source)))
 
 
 _TEMPLATES = Environment(
@@ -66,6 +51,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["without_points"] = lambda text: re.sub(r" \(\d+ points?\)$", "", text)
 _TEMPLATES.filters["with_code"] = lambda text: Markup(as_html(text))
 
 

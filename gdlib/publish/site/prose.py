@@ -1,15 +1,30 @@
 """What the navigation and the search need to know about a finished page."""
 
+import re
 from collections import Counter
 from unicodedata import normalize
 from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import PageElement
+
+_JOINTS = {"mfrac": "/", "msup": "^"}
 
 
 def plain(element: Tag) -> str:
     """Its text on one line, with mathematical letters as ordinary ones."""
-    return " ".join(normalize("NFKC", element.get_text()).split())
+    return " ".join(normalize("NFKC", _in_line(element)).split())
+
+
+def _in_line(element: PageElement) -> str:
+    if not isinstance(element, Tag):
+        return element.get_text()
+    parts = [_in_line(child) for child in element.children]
+    if element.name == "msqrt":
+        return f"√({''.join(parts)})"
+    if joint := _JOINTS.get(element.name):
+        return joint.join(f"({part})" if re.search(".[−+]", part) else part for part in parts)
+    return "".join(parts)
 
 
 def add_anchors(body: BeautifulSoup) -> None:

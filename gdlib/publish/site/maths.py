@@ -1,0 +1,50 @@
+"""TeX as MathML, which browsers set by themselves and screen readers can speak."""
+
+import re
+
+from bs4 import BeautifulSoup
+from math_core import LatexError, LatexToMathML
+
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+# Where the converter would space things differently from TeX: 10{,}000 and (1,\ -2).
+_TEX_MENDS = {r"(?<=\d)\{,\}(?=\d)": r"\\text{,}", r",\\ -": r",\\ {-}"}
+# Where Chromium would misplace things: it raises a prime twice, and drops the bracket of \big)^2.
+_MATHML_MENDS = {
+    r"<msup>(<mi>[^<]*</mi>)<mo>([′″‴])</mo></msup>": r"<mrow>\1<mi>\2</mi></mrow>",
+    r"<(msu[bp]|msubsup)>(<mo minsize[^>]*>.</mo>)": r"<\1><mrow><mn></mn>\2</mrow>",
+}
+
+
+def _mend(text: str, mends: dict[str, str]) -> str:
+    for pattern, replacement in mends.items():
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def typeset(tex: str, display: bool) -> str:
+    try:
+        mathml = _CONVERTER.convert_with_local_state(_mend(tex, _TEX_MENDS), displaystyle=display)
+    except LatexError as error:
+        raise ValueError(f"cannot typeset ${tex}$: {error}") from None
+    mathml = _mend(mathml, _MATHML_MENDS)
+    return f'<span class="equation scrolls">{_in_pieces(mathml)}</span>' if display else mathml
+
+
+def _in_pieces(mathml: str) -> str:
+    """MathML never wraps, so cut an equation where a phone may break it: at each gap and `=`."""
+    statements = [[""]]
+    for part in BeautifulSoup(mathml, "html.parser").select("math > *"):
+        if part.name == "mspace" and part.get("width") == "2em":
+            statements.append([""])
+        elif part.name == "mo" and part.string == "=":
+            statements[-1].append(str(part))
+        else:
+            statements[-1][-1] += str(part)
+    piece = '<math displaystyle="true">{}</math>'.format
+    return "".join(f"<span>{''.join(map(piece, pieces))}</span>" for pieces in statements)
+
+
+def keep_punctuation_attached(html: str) -> str:
+    """Browsers would start a line with the full stop that follows a formula."""
+    formula = r"[(“]?<math>(?:(?!</math>).)*</math>[.,;:?!)”’]*"
+    return re.sub(formula, r'<span class="formula">\g<0></span>', html)
