@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,11 +19,16 @@ def source() -> Path:
     return packed if packed.is_dir() else PACKAGE.parent
 
 
+def nearby() -> Path:
+    """The copy of the course that the current folder is in, or else the one that gdlib came with."""
+    here = Path.cwd()
+    copies = (one for one in (here, *here.parents) if (one / STATE).is_dir() and lessons(one))
+    return next(copies, source())
+
+
 def default_folder() -> Path:
     """Where to work when no folder is named. Never inside an installed package."""
-    if (Path.cwd() / STATE).is_dir():
-        return Path.cwd()
-    return source() if source() == PACKAGE.parent else Path("gradient-descent")
+    return Path("gradient-descent") if nearby().is_relative_to(PACKAGE) else nearby()
 
 
 def lessons(root: Path) -> list[Path]:
@@ -44,6 +50,19 @@ def find_lesson(root: Path, word: str) -> Path:
         problem = "could be any of" if found else "is not a lesson. The lessons are"
         raise ValueError(f"{word!r} {problem}: {', '.join(p.stem for p in found or known)}")
     return found[0]
+
+
+def split_choice(text: str) -> list[str]:
+    """The lessons in a list as people type it.
+
+    >>> split_choice("0-2, 7,momentum")
+    ['0', '1', '2', '7', 'momentum']
+    """
+    words: list[str] = []
+    for word in filter(None, map(str.strip, text.split(","))):
+        span = re.fullmatch(r"(\d\d?)[-–](\d\d?)", word)
+        words += (span and list(map(str, range(int(span[1]), int(span[2]) + 1)))) or [word]
+    return words
 
 
 def read_tree(root: Path, *folders: str) -> dict[str, bytes]:

@@ -27,6 +27,8 @@ function activate(app) {
       decks.set(panel, new Deck(panel, () => app.commands.execute("notebook:run-all-cells")));
     },
   });
+  // A link on a slide opens another notebook, which the deck would cover.
+  app.shell.currentChanged.connect((_, { oldValue }) => decks.get(oldValue)?.stop());
   app.commands.addCommand("gdlib:present", {
     label: "Slides",
     caption: "Run this notebook and present it as slides",
