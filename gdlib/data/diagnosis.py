@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # A pattern is reported only if it is this many standard errors from none.
 _SURE = 3.5
+# How a spreadsheet stores the dates from 2000 to 2040.
+_DAY_NUMBERS = (36_525, 51_136)
 _FEWEST_FOR_PATTERNS = 12
 # Patterns show as well in this many evenly spaced rows as in millions.
 _MOST_FOR_PATTERNS = 50_000
@@ -30,6 +32,9 @@ def of_features(report: "Report") -> Iterator[str]:
     names, m, n = report.features, report.rows, len(report.features)
     for name in filter(re.compile(r"(.*[\s_])?id|index", re.IGNORECASE).fullmatch, names):
         yield f"{name!r} sounds like a label, not a measurement. If it is, leave it out."
+    for name, column in zip(names, report.X[_spaced(m)].T, strict=True):
+        if _DAY_NUMBERS[0] < column.min() < column.max() < _DAY_NUMBERS[1] and np.all(column % 1 == 0):
+            yield f"{name!r} may be dates saved as day numbers. If so, its coefficient is per day."
     if m <= n:
         yield (
             f"There are more parameters ({n + 1}) than rows ({m}), so many θ fit equally well and "

@@ -66,6 +66,9 @@ class Bowl:
         rows = np.column_stack([R, target]) * np.sqrt(len(R))
         self.excess = self.objective(rows)
         self.least = (triangle.misfit / self.spread) ** 2 / 2
+        # Nearly dependent features magnify rounding, which blurs where the minimum is.
+        self.blur = 10 * EPSILON * triangle.condition
+        self.no_excess = max(RESOLUTION, self.blur) ** 2 / 2
 
     def objective(self, A: Array) -> LeastSquares:
         """The loss on some rows of the kept columns and the target."""
@@ -81,7 +84,7 @@ class Bowl:
         self, theta: Array, excess: Array, at: ArrayLike, near: bool, reason: str
     ) -> Outcome:
         """Back to the caller's units."""
-        if near and EPSILON * self.problem.triangle.condition > 1e-5:
+        if near and self.blur > 1e-4:
             near, reason = False, 'rounding hides the minimum from descent, so use method="exact"'
         if self.stretched:
             reason += " (the correlated features were also scaled along the ellipse's axes)"
@@ -96,7 +99,7 @@ def batch_descent(problem: Problem, steps: int) -> Outcome:
     # A small gradient alone proves nothing, but predictions are within ‖∇J‖/√λmin of the best.
     stop = SmallGradient(RESOLUTION / 100 * np.sqrt(bowl.curvature.least))
     run = descend(bowl.excess, 0 * bowl.flat, bowl.curvature.best_alpha, steps, stop=stop)
-    near = bool(run.values[-1] <= RESOLUTION**2 / 2)
+    near = bool(run.values[-1] <= bowl.no_excess)
     reason = f"reached the minimum at step {run.steps:,}" if near else run.reason
     return bowl.outcome(run.theta, run.values, np.arange(run.steps + 1), near, reason)
 
@@ -130,17 +133,17 @@ def noisy_descent(
             excess += [bowl.excess.value(point) for point in run.path[marks]]
             at += (at[-1] + marks).tolist()
             patience += count * alpha * bowl.curvature.least
-        if at[-1] >= steps or excess[-1] <= aim * bowl.least + RESOLUTION**2 / 2:
+        if at[-1] >= steps or excess[-1] <= aim * bowl.least + bowl.no_excess:
             break
         if patience >= 1:  # without noise, the excess would by now be down to a seventh
             if excess[-1] > benchmark / 3:
                 alpha /= 2
             patience, benchmark = 0.0, excess[-1]
 
-    near = bool(excess[-1] <= NEAR * bowl.least + RESOLUTION**2 / 2)
+    near = bool(excess[-1] <= NEAR * bowl.least + bowl.no_excess)
     if not near:
         reason = f"used all its {steps:,} steps, and the loss is still over 1% above the least"
-    elif excess[-1] <= RESOLUTION**2 / 2:
+    elif excess[-1] <= bowl.no_excess:
         reason = f"reached the minimum at step {at[-1]:,}"
     else:
         share = aim if excess[-1] <= aim * bowl.least else NEAR
