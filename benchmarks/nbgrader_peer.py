@@ -28,7 +28,10 @@ def install() -> None:
     (packages / "course.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     wanted = project["optional-dependencies"]["nbgrader"]
-    subprocess.run([BIN / "python", "-m", "pip", "install", "-q", *wanted], check=True)
+    pip = [BIN / "python", "-m", "pip", "install", "-q"]
+    # nbgrader runs the `alembic` command, which has to be one that can import nbgrader.
+    subprocess.run([*pip, "--ignore-installed", "--no-deps", "alembic"], check=True)
+    subprocess.run([*pip, *wanted], check=True)
 
 
 class Course:
@@ -45,8 +48,7 @@ class Course:
             (folder / "submitted" / student / name / f"{name}.ipynb").write_bytes(notebook)
 
     def run(self, *words: str) -> None:
-        path = [str(BIN), sysconfig.get_path("scripts"), os.environ["PATH"]]
-        environment = os.environ | {"PATH": os.pathsep.join(path)}
+        environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
         done = subprocess.run(
             [BIN / "nbgrader", *words], cwd=self.folder, env=environment, capture_output=True
         )

@@ -159,7 +159,7 @@ def _read_errors(errors: list[Any]) -> dict[int, str]:
     for error in reversed(errors):
         match error:
             case [[int(cell), _], str(kind)] if kind != "NotImplementedError":
-                found[cell] = f"raised {kind[:50]}"
+                found[cell] = f"raised {kind[:200]}"
     return found
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gdlib.checks import QuestionSet
+from gdlib.checks.verdict import as_html
 from gdlib.grading.grades import Grade
 from gdlib.grading.overrides import Override
 from gdlib.grading.sheets import number
@@ -27,7 +28,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters["number"] = number
+_templates.filters.update(number=number, as_html=as_html)
 
 
 def _render(template: str, **values: Any) -> bytes:
@@ -53,6 +54,7 @@ class _Sighting:
     mistake: str
     section: str
     students: int
+    told: str
 
 
 class ClassReport:
@@ -60,16 +62,18 @@ class ClassReport:
 
     def __init__(self) -> None:
         self._mistakes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._told: dict[tuple[str, str], str] = {}
 
     def count(self, grade: Grade) -> None:
-        if grade.assignment and grade.marks and not grade.problem:
-            self._mistakes[grade.assignment.name].update(
-                (verdict.question, mistake)
-                for verdict in grade.marks.verdicts
-                for mistake in verdict.mistakes
-                # A mistake inherited from another answer is counted where it was made.
-                if not verdict.cause and grade.scores[verdict.question] < verdict.points
-            )
+        if not grade.assignment or not grade.marks or grade.problem:
+            return
+        for verdict in grade.marks.verdicts:
+            # A mistake inherited from another answer is counted where it was made.
+            if not verdict.cause and grade.scores[verdict.question] < verdict.points:
+                made = [(verdict.question, mistake) for mistake in verdict.mistakes]
+                self._mistakes[grade.assignment.name].update(made)
+                if len(made) == 1:
+                    self._told.setdefault(made[0], verdict.explanation.rpartition("\n\n")[2])
 
     def page(self, grades: Sequence[Grade], sets: Sequence[QuestionSet]) -> bytes:
         parts = [self._part(one, [g for g in grades if g.assignment is one]) for one in sets]
@@ -88,8 +92,8 @@ class ClassReport:
         }
         counts = sorted(self._mistakes[question_set.name].items(), key=lambda c: (-c[1], c[0]))
         mistakes = [
-            _Sighting(name, mistake, questions[name].section, students)
-            for (name, mistake), students in counts[:COMMONEST]
+            _Sighting(*made, questions[made[0]].section, students, self._told.get(made, ""))
+            for made, students in counts[:COMMONEST]
         ]
         return {
             "set": question_set,

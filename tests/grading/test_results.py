@@ -125,7 +125,7 @@ def test_pages_in_a_browser(desk, work, browser):
     assert not [line for line in solved.splitlines() if len(line) > 30 and line.strip() in text]
 
     page.goto((desk.out / "report.html").as_uri())
-    assert re.search(r"2\s+cost\s+no-half\s+Residuals and the loss", page.inner_text("body"))
+    assert re.search(r"2\s+cost\s+no-half\n.+\tResiduals and the loss", page.inner_text("body"))
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
     assert page.locator("script").count() == 0
     assert len([url for url in requests if not url.startswith("data:")]) == 2

@@ -108,6 +108,9 @@ class Notebook:
         except MemoryError:
             raise  # What it holds would starve the answers, so start afresh without it.
         except BaseException as error:
-            self.errors[place] = type(error).__name__
+            detail = (
+                f": {error}" if isinstance(error, SyntaxError | NameError | ImportError) else ""
+            )
+            self.errors[place] = (type(error).__name__ + detail)[:200]
             return error
         return None
