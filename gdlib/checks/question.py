@@ -21,8 +21,8 @@ class Mistake:
     """A recognisable way to be wrong, described by what it does.
 
     `gives` is the wrong value, the wrong function, or the wrong line of a derivation. For a
-    function, `parts` may instead replace keyword arguments of the reference. Two mistakes that
-    replace different parts are then also recognised together.
+    function, `parts` may instead replace keyword arguments of the reference. Mistakes that
+    replace different parts are then also recognised together. Declare the commonest first.
     """
 
     def __init__(self, name: str, message: str, gives: Any = None, /, **parts: Any) -> None:

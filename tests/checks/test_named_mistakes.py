@@ -76,6 +76,7 @@ WRONG = {
         ("sign-flipped", "return (y - X @ theta) @ X / len(y)"),
         ("no-mean", "return np.einsum('ij,i->j', X, X @ theta - y)"),
         ("sign-flipped+no-mean", "return X.T @ (y - X @ theta)"),
+        ("sign-flipped+no-mean+stray-two", "return 2 * X.T @ (y - X @ theta)"),
         ("stray-two", f"return 2 * {SLOPE}"),
         ("stray-half", f"return {SLOPE} / 2"),
         ("feature-left-out", "return np.mean(X @ theta - y)"),
@@ -239,6 +240,13 @@ def test_a_wrong_gradient_is_blamed_only_when_it_is_called(define):
 
     short = define("gradient_descent", DESCENT.format("t", "steps - 1", STEP), gradient=wrong)
     assert gdlib.check("gradient_descent", short).cause is None
+
+
+def test_a_helper_that_only_shares_a_name_is_not_blamed(define):
+    body = DESCENT.format("t", "steps - 1", f"t = update(t, alpha * {G}); path.append(t)")
+    answer = define("gradient_descent", body, update=lambda theta, step: theta - step)
+    verdict = gdlib.check("gradient_descent", answer)
+    assert (verdict.cause, verdict.mistake) == (None, "one-step-short")
 
 
 def test_an_unwritten_gradient_is_named_as_the_cause(define):

@@ -105,6 +105,11 @@ def test_exercises_hold_no_answer_or_explanation(question_set):
 
 
 @each_set
+def test_no_prose_has_an_escaped_dollar_which_jupyterlab_reads_as_maths(question_set):
+    assert not any("\\$" in cell["source"] for cell in cells("exercises", question_set.name))
+
+
+@each_set
 def test_nbgrader_cells_match_the_declarations(question_set):
     names = [question.name for question in question_set.questions]
     assert list(marked("solutions", question_set.name, "solution")) == names
@@ -169,7 +174,7 @@ def test_each_option_is_in_the_notebook_and_has_its_own_explanation(question):
     prose = "\n".join(cell["source"] for cell in cells("exercises", question.set))
     assert len({option.explanation for option in question.options}) == len(question.options)
     for letter, option in question.lettered.items():
-        assert f"**{letter}.** {option.text}" in prose.replace("\\$", "$")
+        assert f"**{letter}.** {option.text}" in prose
         assert question.check(letter).mistake == option.mistake
 
 

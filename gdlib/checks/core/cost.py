@@ -78,6 +78,19 @@ COST_MISTAKES = [
     Mistake("square-root", _ROOT, finish=lambda J: np.sqrt(2 * J) / 2),
     Mistake("halved-twice", "The ½ is applied twice, or is inside the square.", factor=0.25),
     Mistake("doubled", "You multiply by 2 where J divides by it. Check the brackets.", factor=2),
+    Mistake(
+        "divided-in-loop",
+        "The earlier samples are divided again and again. Is the division inside your loop?",
+        total=lambda squares: squares @ (2.0 * len(squares)) ** np.arange(1 - len(squares), 1),
+    ),
+    Mistake("wrong-power", "The residuals are cubed.", penalty=lambda r: r**3),
+    Mistake("wrong-power", "The residuals are squared twice.", penalty=lambda r: r**4),
+    Mistake("worst-only", "Only the worst sample counts.", total=lambda s: s.max() * len(s)),
+    Mistake(
+        "variance",
+        "You measure the residuals from their own mean, as a variance does. Measure from zero.",
+        penalty=lambda r: (r - r.mean()) ** 2,
+    ),
     *RESIDUAL_MISTAKES,
     *ROW_MISTAKES,
     Mistake(

@@ -107,12 +107,13 @@ COMMON_MISTAKES = [
     ),
     *DIVISOR_MISTAKES[1:3],
     *ROW_MISTAKES[:2],
+    *component_mistakes("j")[:2],
+    Mistake("sum-without-axis", _NO_AXIS, weigh=lambda X, r: np.sum(X.T @ r)),
 ]
 RARER_MISTAKES = [
-    *component_mistakes("j"),
+    *component_mistakes("j")[2:],
     Mistake("feature-left-out", _FEATURE, weigh=lambda X, r: r.sum()),
     Mistake("feature-left-out", _FEATURE, weigh=lambda X, r: r),
-    Mistake("sum-without-axis", _NO_AXIS, weigh=lambda X, r: np.sum(X.T @ r)),
     Mistake("star-for-at", _UNSUMMED, weigh=lambda X, r: X.T * r),
     Mistake("star-for-at", _UNSUMMED, weigh=lambda X, r: (X.T * r).T),
     *RESIDUAL_MISTAKES,
@@ -163,6 +164,30 @@ _NEVER_PAIRED = [
     Mistake("residual-table", _TABLE, residuals=lambda X, y, t: len(y) * X @ t - y.sum()),
     Mistake("residual-table", _TABLE, residuals=lambda X, y, t: np.sum(X @ t) - len(y) * y),
     Mistake(
+        "absolute-errors",
+        "Only the signs of the residuals are used. A larger miss should pull harder.",
+        pull=np.sign,
+    ),
+    Mistake("absolute-value", "The slopes have lost their signs.", finish=np.abs),
+    Mistake("feature-squared", "The features are squared.", weigh=lambda X, r: r @ X**2),
+    Mistake("components-reversed", "The components are in reverse order.", finish=np.flip),
+    Mistake(
+        "misplaced-bracket",
+        "Only the predictions are divided by m. Look at your brackets.",
+        residuals=lambda X, y, theta: X @ theta - len(y) * y,
+    ),
+    Mistake(
+        "star-for-at",
+        "Each θⱼxⱼ is compared with the target alone. They add up to one prediction first.",
+        residuals=lambda X, y, theta: X * theta - y[:, None],
+        weigh=lambda X, r: (X * r).sum(axis=0),
+    ),
+    Mistake(
+        "loss-for-gradient",
+        "That is the loss J itself. The gradient is its slope along each θⱼ.",
+        weigh=lambda X, r: r @ r / 2,
+    ),
+    Mistake(
         "wrong-feature",
         "Every slope uses the same column of X. The component for θⱼ needs column j.",
         weigh=lambda X, r: np.full(X.shape[1], X[:, 1] @ r),
@@ -205,11 +230,6 @@ GRADIENT = Function(
             "theta-for-feature",
             "The residuals are multiplied by θⱼ. What is the slope of θⱼxⱼ along θⱼ?",
             lambda X, y, theta: np.mean(X @ theta - y) * theta,
-        ),
-        Mistake(
-            "loss-returned",
-            "That is the loss J itself. The gradient is its slope along each θⱼ.",
-            lambda X, y, theta: np.mean((X @ theta - y) ** 2) / 2,
         ),
     ],
     effect_name="gradient",

@@ -96,6 +96,24 @@ _RARER = [
         "in place, with `-=`.",
         record=lambda path: np.vstack([path[1:], path[-1:]]),
     ),
+    Mistake(
+        "row-off-by-one",
+        "Each θ is stored one row too early, over the start. Step k belongs in row k + 1.",
+        record=lambda path: np.vstack([path[1:], 0 * path[:1]]),
+    ),
+    Mistake(
+        "stored-outside-loop",
+        "Only the start and the end are stored. Is your `append` inside the loop?",
+        select=lambda path: path[[0, -1]],
+    ),
+    Mistake("only-last-theta", "Only the last θ is kept. Keep them all.", select=lambda p: p[-1:]),
+    Mistake("history-reversed", "Your history runs backwards.", select=np.flipud),
+    Mistake(
+        "integer-truncation",
+        "Each θ loses its fractions as it is stored. Is the history an array of integers?",
+        start=np.trunc,
+        store=np.trunc,
+    ),
     Mistake("transposed", "Each θ should be a row, and yours are columns.", select=np.transpose),
     Mistake("flattened", "Your θs are joined end to end. Each should be a row.", select=np.ravel),
     Mistake(

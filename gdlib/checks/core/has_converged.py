@@ -26,7 +26,20 @@ def has_converged(
 _PATTERNS = (
     *([0.2, -0.3], [0.2, 3], [-3, 0.2], [3, 0.2], [0.2, -3], [-2, -3], [2, 3], [3, -3]),
     *([0.8, 0.9], [0.6, -0.6], [-0.8, -0.9], [0.1, 1.2, 0.1], [0.1, -1.2, 0.1], [0.5, 1], [-1, 0]),
-    *([0.001], [-5], [0, 0, 0], [0.9, -0.9, 0.9, 0.8, 0.9], [0.1, 0.1, 0.1, 1.1, 0.1], [2000, 900]),
+    *(
+        [0.001],
+        [-5],
+        [0, 0, 0],
+        [0.9, -0.9, 0.9, 0.8, 0.9],
+        [0.1, 0.1, 0.1, 1.1, 0.1],
+        [2000, 900],
+        [1.1, 1.1],
+        [0, 1.6],
+        [0.1, 0.1, 5],
+        [1.9],
+        [0.55],
+        [0.1, 0.1, -2],
+    ),
 )
 
 
@@ -94,6 +107,31 @@ HAS_CONVERGED = Function(
             "You pick the largest component and then take its size, so a large negative one is "
             "missed. Which should come first?",
             size=lambda step: abs(step.max()),
+        ),
+        _summary("components-averaged", "the root mean square", lambda s: np.sqrt(np.mean(s**2))),
+        _summary("components-averaged", "the median size", lambda s: np.median(np.abs(s))),
+        _summary("no-absolute-value", "only the most negative component", lambda s: abs(s.min())),
+        Mistake(
+            "no-absolute-value", "A large positive component counts as small.", size=np.negative
+        ),
+        Mistake(
+            "epsilon-ignored",
+            "You wait for a step of zero, or nearly, whatever ε is.",
+            lambda step, _: not step.any(),
+        ),
+        *(
+            Mistake("wrong-threshold", f"You compare with {words}, not with ε.", below=below)
+            for words, below in (
+                ("ε²", lambda size, epsilon: size < epsilon**2),
+                ("2ε", lambda size, epsilon: size < 2 * epsilon),
+                ("ε/2", lambda size, epsilon: size < epsilon / 2),
+            )
+        ),
+        Mistake("size-built-in", "Only the first two are tested.", components=slice(2)),
+        Mistake(
+            "count-returned",
+            "You count the small components. Answer True or False.",
+            combine=np.sum,
         ),
         Mistake("first-only", f"Only the first is tested. {_ONE}", components=slice(1)),
         Mistake(

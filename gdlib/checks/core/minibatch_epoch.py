@@ -36,7 +36,7 @@ def minibatch_epoch(
     start, (X, y) = theta, arrange(X, y, order)
 
     def divisor(batch: Array) -> float:
-        return count(len(batch), batch_size, len(y))
+        return np.float64(count(len(batch), batch_size, len(y)))
 
     for rows in cut(len(y), batch_size):
 
@@ -181,6 +181,46 @@ _RARER = [
         ],
     ),
     Mistake(
+        "last-batch-dropped",
+        "A last batch of one row is never used. Where does your loop stop?",
+        cut=lambda m, size: _cut(m - 1, size),
+    ),
+    Mistake(
+        "batch-one-short",
+        "Each batch is one row short. A slice already stops short of its end.",
+        cut=lambda m, size: [slice(k, k + size - 1) for k in range(0, m, size)],
+    ),
+    Mistake(
+        "first-batch-repeated",
+        "Every step uses the first batch. Does your slice move along?",
+        cut=lambda m, size: [slice(size) for _ in _cut(m, size)],
+    ),
+    Mistake(
+        "slice-end",
+        "Every batch after the first is empty. A slice is start:stop, not start:length.",
+        cut=lambda m, size: [slice(k, size) for k in range(0, m, size)],
+    ),
+    Mistake(
+        "one-row-a-batch",
+        "Only the first row of each batch is used.",
+        cut=lambda m, size: [slice(k, k + 1) for k in range(0, m, size)],
+    ),
+    Mistake(
+        "first-row-skipped",
+        "The first row in `order` is never used. Where does your loop start?",
+        cut=lambda m, size: [slice(k, k + size) for k in range(1, m, size)],
+    ),
+    Mistake(
+        "order-reversed",
+        "You go through `order` backwards.",
+        arrange=lambda X, y, order: (X[order[::-1]], y[order[::-1]]),
+    ),
+    Mistake(
+        "divided-by-batches",
+        f"You also divide by the number of batches. {_OWN_SIZE}",
+        count=lambda rows, batch_size, m: rows * len(_cut(m, batch_size)),
+    ),
+    Mistake(
         "averaged-twice",
         "You divide by the size of the batch twice.",
         count=lambda rows, batch_size, m: rows**2,
@@ -188,6 +228,12 @@ _RARER = [
     *STEP_MISTAKES[2:],
     *(m for m in COMMON_MISTAKES[3:] + RARER_MISTAKES if "divisor" not in m.parts),
 ]
+
+_BY_COLUMNS = Mistake(
+    "m-and-n-swapped",
+    f"You divide by the number of columns. {_OWN_SIZE}",
+    lambda X, *rest: minibatch_epoch(X, *rest, count=lambda *sizes: X.shape[1]),
+)
 
 MINIBATCH_EPOCH = Function(
     "minibatch_epoch",
@@ -197,7 +243,7 @@ MINIBATCH_EPOCH = Function(
     inputs=_epochs,
     builds_on=[GRADIENT, UPDATE],
     integers="theta",
-    mistakes=[NO_STEP, *_BATCH_MISTAKES, *unpaired(_RARER, minibatch_epoch)],
+    mistakes=[NO_STEP, *_BATCH_MISTAKES, *unpaired(_RARER, minibatch_epoch), _BY_COLUMNS],
     hints=[
         "`range(0, m, batch_size)` gives the position in `order` at which each batch starts.",
         "A slice of `order` is a list of row numbers. Use the same one on X and on y.",

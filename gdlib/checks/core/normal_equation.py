@@ -46,7 +46,7 @@ NORMAL_EQUATION = Function(
     mistakes=[
         Mistake(
             "no-inverse",
-            "You multiply by XᵀX. It multiplies θ in the equation, so it has to be undone.",
+            "You multiply by XᵀX. It multiplies θ in the equation, so it has to be undone, once.",
             solve=np.matmul,
         ),
         Mistake("elementwise-inverse", _ELEMENTWISE, solve=lambda A, b: (1 / A) @ b),
@@ -74,6 +74,15 @@ NORMAL_EQUATION = Function(
             "one-side-only",
             "The left-hand side was multiplied by Xᵀ and the right-hand side was not.",
             right=lambda X, y: y,
+        ),
+        Mistake("elementwise-inverse", _ELEMENTWISE, lambda X, y: y @ (1 / X)),
+        *(
+            Mistake(
+                "ridge-added",
+                "You add a multiple of the identity, which solves a slightly different problem.",
+                lambda X, y, size=size: np.linalg.solve(X.T @ X + size * np.eye(len(X.T)), X.T @ y),
+            )
+            for size in (1, 0.1, 0.01, 0.001)
         ),
         Mistake("stray-m", _BOTH_SIDES, factor=lambda m: 1 / m),
         Mistake("stray-m", _BOTH_SIDES, factor=lambda m: m),

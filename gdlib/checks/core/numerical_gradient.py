@@ -45,6 +45,14 @@ def _forward_never_undone(f: Formula, x: Array, h: float) -> Array:
     return np.array([(f(x + nudge) - f(x)) / h for nudge in h * np.tri(len(x))])
 
 
+def _one_copy_reused(up: Callable[..., Any], down: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda f, x, h: [
+        (f(x + h * ahead) - f(x - h * behind)) / (2 * h)
+        for ahead, behind in zip(up(len(x)), down(len(x)), strict=True)
+    ]
+
+
+_ONE = "You return the slope for one coordinate. Store each, and return them after the loop."
 _ONE_SIDED = (
     "You look to one side of x only. A central difference compares two points, one on each side."
 )
@@ -108,6 +116,28 @@ NUMERICAL_GRADIENT = Function(
         ),
         Mistake("half-nudge", "Nudge by the whole of h on each side.", size=lambda h: h / 2),
         Mistake("unit-nudge", "You nudge by 1, not by h.", ends=(1, -1), size=lambda h: 1),
+        Mistake("nudge-not-undone", _LEFT, _one_copy_reused(np.tri, np.eye)),
+        Mistake("nudge-not-undone", _LEFT, _one_copy_reused(np.eye, np.tri)),
+        Mistake(
+            "unit-nudge",
+            "You nudge by 1, not by h.",
+            lambda f, x, h: numerical_gradient(f, x, 1) / h,
+        ),
+        Mistake("h-squared", "You divide by h². The run is a distance.", run=lambda w: w**2 / 4),
+        Mistake("absolute-value", "The slopes have lost their signs.", finish=np.abs),
+        Mistake("integer-truncation", "The slopes are stored as integers.", finish=np.trunc),
+        Mistake("one-number", _ONE, finish=lambda slopes: slopes[0]),
+        Mistake("one-number", _ONE, finish=lambda slopes: slopes[-1]),
+        Mistake(
+            "same-coordinate",
+            "The first coordinate is nudged every time. Component j needs coordinate j.",
+            finish=lambda slopes: np.full(len(slopes), slopes[0]),
+        ),
+        Mistake(
+            "coordinate-replaced",
+            "The coordinate is set to ±h. It should move by ±h from where it is.",
+            lambda f, x, h: [numerical_gradient(f, x * (1 - e), h) @ e for e in np.eye(len(x))],
+        ),
         Mistake("values-added", "The two values are added. A rise is a difference.", rise=np.add),
         Mistake(
             "misplaced-bracket",

@@ -57,6 +57,21 @@ RESIDUAL_MISTAKES = [
         residuals=lambda X, y, theta: X @ theta + y,
     ),
     Mistake(
+        "integer-truncation",
+        "θ loses its fractions before it is used. Is it turned into integers?",
+        residuals=lambda X, y, theta: X @ np.trunc(theta) - y,
+    ),
+    Mistake(
+        "ones-ignored",
+        "The column of ones is dropped, so each θⱼ meets the wrong feature.",
+        residuals=lambda X, y, theta: X[:, 1:] @ theta[:-1] - y,
+    ),
+    Mistake(
+        "ones-twice",
+        "A second column of ones pushes each feature onto the wrong θⱼ. X already has one.",
+        residuals=lambda X, y, theta: theta[0] + X[:, :-1] @ theta[1:] - y,
+    ),
+    Mistake(
         "rows-for-columns",
         "Your predictions run down the columns of X. Each sample is a row.",
         residuals=lambda X, y, theta: X.T @ theta - y,

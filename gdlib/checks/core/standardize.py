@@ -155,6 +155,59 @@ STANDARDIZE = Function(
             returned=lambda Z, mean, std: (Z, mean, std**2),
         ),
         Mistake(
+            "sample-deviation",
+            f"Z is right, but look at the spread that you return. {_SAMPLE}",
+            returned=lambda Z, mean, std: (Z, mean, std * _sample_deviation(Z, axis=0)),
+        ),
+        Mistake(
+            "whole-table",
+            "Z is right, but you return one mean for the whole table. Return one a column.",
+            returned=lambda Z, mean, std: (Z, mean.mean(), std),
+        ),
+        Mistake(
+            "variance",
+            f"{_VARIANCE} It also divides by m − 1, where this course divides by m.",
+            spread=lambda X, **options: np.var(X, ddof=1, **options),
+        ),
+        Mistake("no-mean", "You subtract each column's total.", centre=lambda X: X.sum(axis=0)),
+        Mistake(
+            "spread-about-zero",
+            "Your deviation measures distances from zero, not from the mean.",
+            spread=lambda X, **options: np.sqrt(np.mean(X**2, **options)),
+        ),
+        *(
+            Mistake(name, message, scale=scale)
+            for name, message, scale in (
+                ("multiplied", "You multiply by the deviation.", lambda X, a, b: (X - a) * b),
+                ("mean-added", "You add the mean.", lambda X, a, b: (X + a) / b),
+                ("wrong-way-round", "Centre first, and then divide.", lambda X, a, b: X / b - a),
+                ("swapped", "Mean and deviation have changed places.", lambda X, a, b: (X - b) / a),
+                ("mean-for-deviation", "You divide by the mean.", lambda X, a, b: (X - a) / a),
+                (
+                    "square-root",
+                    "The deviation is already a root.",
+                    lambda X, a, b: (X - a) / b**0.5,
+                ),
+                ("absolute-value", "A z-score keeps its sign.", lambda X, a, b: abs(X - a) / b),
+                ("integer-truncation", "Z holds integers.", lambda X, a, b: np.trunc((X - a) / b)),
+                (
+                    "transposed",
+                    "Z's rows and columns are swapped.",
+                    lambda X, a, b: ((X - a) / b).T,
+                ),
+                (
+                    "first-column-skipped",
+                    "This X has no column of ones to drop.",
+                    lambda X, a, b: ((X - a) / b)[:, 1:],
+                ),
+                (
+                    "ones-added",
+                    "Z has the shape of X, with no column of ones.",
+                    lambda X, a, b: np.insert((X - a) / b, 0, 1, axis=1),
+                ),
+            )
+        ),
+        Mistake(
             "raw-returned",
             "You return X as it came. Is the scaled table the one returned?",
             scale=lambda X, mean, std: X,

@@ -1,13 +1,14 @@
 """`update`: one simultaneous step."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gdlib.checks import Function, Mistake
 from gdlib.checks.compare import Array
-from gdlib.checks.core.gradient import GRADIENT, gradient, inside
+from gdlib.checks.core.gradient import GRADIENT, gradient, inside, kept
 from gdlib.checks.core.samples import Generator, problems
 
 Slope = Callable[[Array], Array]
@@ -27,9 +28,9 @@ def update(
     return store(move(theta, rate(alpha), lambda at: gradient(X, y, at, **gradient_parts)))
 
 
-def one_at_a_time(theta: Array, alpha: float, slope: Slope) -> Array:
+def one_at_a_time(theta: Array, alpha: float, slope: Slope, stride: int = 1) -> Array:
     moved = theta.astype(float)
-    for j in range(len(moved)):
+    for j in range(len(moved))[::stride]:
         moved[j] -= alpha * slope(moved)[j]
     return moved
 
@@ -93,12 +94,33 @@ STEP_MISTAKES = [
         "α multiplies θ as well as the gradient. Look at your brackets.",
         move=lambda theta, alpha, slope: alpha * (theta - slope(theta)),
     ),
+    Mistake(
+        "one-at-a-time",
+        "Some components are worked out from a θ that has already moved. All must see the old θ.",
+        move=partial(one_at_a_time, stride=-1),
+    ),
+    Mistake(
+        "integer-truncation",
+        _TRUNCATED,
+        move=lambda theta, alpha, slope: theta - np.trunc(alpha * slope(theta)),
+    ),
+    Mistake(
+        "alpha-misplaced",
+        "α multiplies θ, and not the gradient.",
+        move=lambda theta, alpha, slope: alpha * theta - slope(theta),
+    ),
+    Mistake(
+        "alpha-misplaced",
+        "α is subtracted. It should multiply the gradient.",
+        move=lambda theta, alpha, slope: theta - alpha - slope(theta),
+    ),
 ]
 NO_STEP = Mistake(
     "no-step",
     "θ comes back exactly as it went in. Is the new value stored, and is it the one returned?",
     lambda X, y, theta, *rest: theta,
 )
+_UNSET = "The {} component of the new θ is never set. Which indices does your loop visit?"
 _EARLY = "θ moves after every sample. In this step all the samples pull on the same, old θ."
 
 UPDATE = Function(
@@ -123,6 +145,23 @@ UPDATE = Function(
             "θ is subtracted from the step. Which of the two is the starting point?",
             lambda *arguments: -update(*arguments),
         ),
+        Mistake(
+            "gradient-returned",
+            "That is the gradient. Use it to take a step, and return the new θ.",
+            lambda X, y, theta, alpha: gradient(X, y, theta),
+        ),
+        Mistake(
+            "misplaced-bracket",
+            "θ is divided by m as well as the step. Look at your brackets.",
+            lambda X, y, theta, alpha: theta / len(y) - alpha * gradient(X, y, theta),
+        ),
+        Mistake(
+            "two-steps",
+            "You take two steps. The exercise asks for one.",
+            lambda X, y, theta, alpha: update(X, y, update(X, y, theta, alpha), alpha),
+        ),
+        Mistake("first-component-skipped", _UNSET.format("first"), store=kept(slice(1, None))),
+        Mistake("last-component-skipped", _UNSET.format("last"), store=kept(slice(-1))),
         Mistake("sample-by-sample", _EARLY, _sample_by_sample(lambda y: 1 / len(y))),
         Mistake("sample-by-sample", _EARLY, _sample_by_sample(lambda y: 1)),
     ],

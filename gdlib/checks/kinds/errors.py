@@ -58,6 +58,11 @@ MEANINGS = (
         "and columns (m and n) swapped, or is the size of one example built in?",
     ),
     (
+        r"invalid index to scalar|0-dimensional|not subscriptable",
+        "number-for-array",
+        "A single number arrived where a whole array was needed. Is there an index too many?",
+    ),
+    (
         r"truth value of an array",
         "array-as-condition",
         "Comparing an array gives one True or False for each entry, and Python needs a single "

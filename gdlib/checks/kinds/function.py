@@ -95,7 +95,9 @@ class Function(Question):
             if helper.name not in report.helpers:
                 continue
             theirs = helper._assess(report.helpers[helper.name], seed)
-            if theirs.passed or theirs.mistakes == ("changes-arguments",) != verdict.mistakes:
+            # A function of the same name may be meant for something else, with other arguments.
+            unrelated = self._declares(verdict) and not helper._declares(theirs)
+            if theirs.passed or unrelated:
                 continue
             problem = "does not pass its own check" if theirs.attempted else "is not written yet"
             lead = f"This calls your `{helper.name}`, which {problem}. Start there."
@@ -108,6 +110,9 @@ class Function(Question):
                 cause=theirs.cause or helper.name,
             )
         return verdict
+
+    def _declares(self, verdict: Verdict) -> bool:
+        return any(mistake.name in verdict.mistakes for mistake in self.mistakes)
 
     def _judge(self, report: Report, seed: int) -> Verdict:
         if not report.callable:

@@ -82,7 +82,9 @@ def misplaced_inputs(
     if constant:
         message = "Your function returns the same thing whatever it is given. Work it out from the "
         return Mistake("answer-built-in", message + "arguments, so that it holds for any input.")
-    if ignored and len(ignored) < len(names):
+    # A coarse result, such as a truth or a whole number, may stay the same by chance.
+    coarse = isinstance(base.expected, bool | int | np.integer) or _imprecise(trials)
+    if ignored and len(ignored) < len(names) and not coarse:
         message = (
             f"Changing {_listed(ignored)} makes no difference to your result, and it should. Is "
             "that argument left out, overwritten, or replaced by a fixed number?"
@@ -113,13 +115,17 @@ def _is_square(trial: Trial) -> bool:
 
 def _size_built_in(trials: Sequence[Trial]) -> Mistake | None:
     """Right at exactly one number of rows or of columns, and wrong at every larger one."""
-    if isinstance(trials[0].expected, bool) or all(_is_square(t) for t in trials if t.right):
+    # One right result could be luck.
+    if (
+        isinstance(trials[0].expected, bool)
+        or sum(t.right and t.varied is None for t in trials) < 2
+    ):
         return None
     for axis, unit in ((1, "columns"), (0, "rows")):
         sizes = [(_shape(t)[axis], t.right) for t in trials if len(_shape(t)) > axis]
         right = {size for size, is_right in sizes if is_right}
         wrong = {size for size, is_right in sizes if not is_right}
-        if len(right) == 1 and len(wrong) > 1 and right.isdisjoint(wrong) and right != {1}:
+        if len(right) == 1 and len(wrong) > 1 and right.isdisjoint(wrong):
             unit = unit if len(_shape(trials[0])) > 1 else "entries"
             message = (
                 f"Your function is right with {right.pop()} {unit} and with no other number of "
@@ -156,11 +162,15 @@ def describe_scale(trials: Sequence[Trial], factors: Sequence[float], what: str)
     if any(len(shape) != 2 for shape in shapes):
         return ""
     by_rows = {shape[0]: factor for shape, factor in zip(shapes, factors, strict=True)}
-    shown = [(rows, factor) for rows, factor in by_rows.items() if not same(factor, 1)][:2]
+    shown = [(rows, factor) for rows, factor in by_rows.items() if not same(abs(factor), 1)][:2]
     if len(shown) < 2 or not same(factors, [by_rows[shape[0]] for shape in shapes]):
         return ""
     (rows, factor), (other_rows, other) = shown
-    return f"Your {what} is {times(factor)} on {rows} rows and {times(other)} on {other_rows}."
+    sign = "has the wrong sign, and " if factor < 0 else ""
+    return (
+        f"Your {what} {sign}is {times(abs(factor))} on {rows} rows "
+        f"and {times(abs(other))} on {other_rows}."
+    )
 
 
 def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistake | None:
@@ -171,7 +181,12 @@ def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistak
     if first.outcome.error:
         errors = [(t.outcome.error, _shape(t)) for t in trials if t.outcome.error]
         return explain_clash(errors) or explain(first.outcome.error)
-    if any(t.right for t in trials) and all(t.right == _is_square(t) for t in trials):
+    has_counts = any(isinstance(argument, int) for argument in first.arguments)
+    if (
+        not has_counts
+        and all(t.right == _is_square(t) for t in trials)
+        and any(t.right for t in trials)
+    ):
         message = "Your function is right only when X is square. Are rows and columns mixed up?"
         return Mistake("m-and-n-swapped", message)
     if factors and same(factors, np.full(len(factors), factors[0])):
@@ -180,10 +195,11 @@ def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistak
         return Mistake("constant-factor", "The rest is right, so look at each constant in turn.")
     if factors and _shape(first):
         divisors = [_shape(t)[0] / factor for t, factor in zip(trials, factors, strict=True)]
-        if same(divisors, np.full(len(divisors), divisors[0])):
+        if divisors[0] > 2 and same(divisors, np.full(len(divisors), round(2 * divisors[0]) / 2)):
             message = "You divide by the same number whatever the number of rows. Count them."
             return Mistake("size-built-in", message)
-    return _wrong_form(first)
+    forms = (_wrong_form(trial) for trial in trials if not trial.right and not trial.outcome.error)
+    return next(filter(None, forms), None)
 
 
 def _wrong_form(trial: Trial) -> Mistake | None:
@@ -196,6 +212,10 @@ def _wrong_form(trial: Trial) -> Mistake | None:
     numbers = as_numbers(value)
     if numbers is None:
         return Mistake("wrong-type", "Return just the number or array that the exercise asks for.")
+    if isinstance(expected, bool) and not numbers.ndim and numbers not in (0, 1):
+        return Mistake("wrong-type", "You return a number. The answer is True or False.")
+    if numbers.ndim == 2 and same(numbers.T, expected):
+        return Mistake("transposed", "The numbers are right, but rows and columns are swapped.")
     if numbers.shape != np.shape(expected):
         theirs, ours = (
             f"an array of shape {shape}" if shape else "a single value"

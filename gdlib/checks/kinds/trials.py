@@ -14,6 +14,7 @@ from gdlib.checks.report import Outcome
 Arguments = tuple[Any, ...]
 
 REPEATED = -1
+COMMONEST = 3
 
 
 class Trial(NamedTuple):
@@ -37,8 +38,8 @@ def _agrees(trial: Trial, predicted: Any) -> bool:
     several = isinstance(expected, tuple) and isinstance(predicted, tuple)
     if several and isinstance(value, list) and len(value) == len(predicted) == len(expected):
         for theirs, guess, goal in zip(value, predicted, expected, strict=True):
-            if not same(guess, goal):
-                return same(theirs, guess)
+            if not same(guess, goal) or not same(theirs, guess):
+                return same(theirs, guess) or (np.size(guess) == 1 and same(theirs, [guess]))
     return same(value, predicted)
 
 
@@ -67,19 +68,25 @@ def behaves_like(
 
 
 def _candidates(mistakes: Sequence[Mistake]) -> Iterator[tuple[Mistake, ...]]:
-    """Each mistake alone, then each pair that can be made together, the likeliest first."""
+    """Each mistake alone, then in pairs, then with two of the commonest. Likelier ones first."""
     yield from ((mistake,) for mistake in mistakes)
     composable = [mistake for mistake in mistakes if not mistake.gives]
-    for first, second in sorted(combinations(range(len(composable)), 2), key=sum):
-        one, other = composable[first], composable[second]
-        if one.name != other.name and one.parts.keys().isdisjoint(other.parts):
-            yield one, other
+    count = len(composable)
+    pairs = combinations(range(count), 2)
+    common = combinations(range(min(COMMONEST, count)), 2)
+    triples = ((a, b, c) for a, b in common for c in range(b + 1, count))
+    for positions in (*sorted(pairs, key=sum), *sorted(triples, key=sum)):
+        together = tuple(composable[k] for k in positions)
+        replaced = [part for mistake in together for part in mistake.parts]
+        distinct = len({mistake.name for mistake in together}) == len(together)
+        if distinct and len(set(replaced)) == len(replaced):
+            yield together
 
 
 def recognise(
     mistakes: Sequence[Mistake], reference: Callable[..., Any], trials: Sequence[Trial]
 ) -> tuple[Mistake, ...]:
-    """The fewest declared mistakes, at most two, that explain every outcome."""
+    """The fewest declared mistakes, at most three, that explain every outcome."""
     # Wrong values first, since one of them rules out nearly every candidate.
     telling = sorted(trials, key=lambda trial: trial.right or bool(trial.outcome.error))
     if telling[0].outcome.error or telling[0].right:

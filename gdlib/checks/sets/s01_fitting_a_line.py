@@ -67,7 +67,7 @@ QUESTIONS = [
         mistakes=[
             Mistake("ones-ignored", "The intercept θ₀ is missing: it multiplies x₀ = 1.", 2.2),
             Mistake("sign-dropped", "θ₂ is negative, so that term is taken away.", 4.7),
-            Mistake("wrong-units", "Give it in the model's units, of $100,000.", 270_000),
+            Mistake("wrong-units", "Give it in the model's units, of 100,000 dollars.", 270_000),
             Mistake("wrong-units", "The model takes size in thousands of square feet.", 3199.5),
             Mistake("features-swapped", "θ₁ goes with the size and θ₂ with the bedrooms.", 8.1),
         ],
@@ -77,12 +77,12 @@ QUESTIONS = [
         "negative_residual",
         [
             Option(
-                "The model asks $40,000 more than the house sold for.",
+                "The model asks 40,000 dollars more than the house sold for.",
                 "That would make prediction − target positive. Which is subtracted from which?",
                 "sign-flipped",
             ),
             Option(
-                "The model asks $40,000 less than the house sold for.",
+                "The model asks 40,000 dollars less than the house sold for.",
                 "A residual is prediction − target, so a negative one is a prediction too low.",
             ),
             Option(

@@ -186,7 +186,7 @@ QUESTIONS = [
         points=2,
         inputs=_components,
         broken=["first-row-skipped", "feature-left-out"],
-        mistakes=[SIGN_FLIPPED, *COMMON_MISTAKES, *RESIDUAL_MISTAKES[:3]],
+        mistakes=[SIGN_FLIPPED, *COMMON_MISTAKES[:-3], *RESIDUAL_MISTAKES[:3]],
         effect_name="slope",
         hints=[
             "Compare it with the last line of your derivation, symbol by symbol.",
