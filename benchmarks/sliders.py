@@ -19,7 +19,9 @@ from gdlib import explorers
 from gdlib.publish import course, driving
 
 PEERS = Path(__file__).with_name("peers")
-PRESSES = 6
+PRESSES = 8
+SLOW_PRESSES = 3  # for `interact`, whose times are long and vary less
+DRAGS = 3
 DRAG_S = 2
 OUTPUT = ".jp-Cell:last-child .jp-OutputArea"
 
@@ -74,7 +76,7 @@ def show(page, source):
     return output
 
 
-def key_press_ms(page, source, explorer):
+def key_press_ms(page, source, explorer, presses=PRESSES):
     """The median over a few presses on the first slider, or on a menu if there is no slider."""
     output = show(page, source)
     sliders = [c for c in explorer.controls.values() if isinstance(c, explorers.Slider)]
@@ -84,10 +86,10 @@ def key_press_ms(page, source, explorer):
     if control.start == control.values[-1]:
         keys.reverse()
     times = []
-    for press in range(PRESSES + 1):
+    for press in range(presses + 1):
         page.evaluate("window.seen.drawn.length = 0")
         page.keyboard.press(keys[press % 2])
-        page.wait_for_function("window.seen.drawn.length", polling=100, timeout=20_000)
+        page.wait_for_function("window.seen.drawn.length", polling=50, timeout=20_000)
         seen = page.evaluate(SETTLE, 30)
         times.append(seen["drawn"][-1] - seen["input"])
     return median(times[1:])  # the first press warms caches
@@ -134,7 +136,7 @@ def measure(page, chosen):
     print("| Explorer | gdlib, ms | `interact`, ms | Times faster |\n|---|--:|--:|--:|")
     for name, explorer in chosen.items():
         ours[name] = key_press_ms(page, f"explorers.{name}()", explorer)
-        theirs[name] = key_press_ms(page, f"redrawn(explorers.{name})", explorer)
+        theirs[name] = key_press_ms(page, f"redrawn(explorers.{name})", explorer, SLOW_PRESSES)
         ratio = theirs[name] / ours[name]
         print(f"| {name} | {ours[name]:.0f} | {theirs[name]:.0f} | {ratio:.1f} |", flush=True)
     ratios = [theirs[name] / ours[name] for name in chosen]
@@ -145,7 +147,9 @@ def measure(page, chosen):
     print("|---|--:|--:|--:|")
     ranked = sorted((name for name in chosen if has_slider(chosen[name])), key=ours.get)
     for name in dict.fromkeys([ranked[0], ranked[len(ranked) // 2], ranked[-1]]):
-        lag, count = drag_lag_ms(page, f"explorers.{name}()")
+        lag, count = sorted(drag_lag_ms(page, f"explorers.{name}()") for _ in range(DRAGS))[
+            DRAGS // 2
+        ]
         print(f"| {name} | {count} | {lag:.0f} | {lag / ours[name]:.1f} |")
 
     print("\n| first_descent drawn by | ms |\n|---|--:|")

@@ -20,7 +20,7 @@ def source() -> Path:
 
 
 def nearby() -> Path:
-    """The copy of the course that the current folder is in, or else the one that gdlib came with."""
+    """The copy of the course that the current folder is in, or else the one gdlib came with."""
     here = Path.cwd()
     copies = (one for one in (here, *here.parents) if (one / STATE).is_dir() and lessons(one))
     return next(copies, source())

@@ -14,6 +14,7 @@ def page(lab, browser):
     driving.write_notebook(lab.folder / "all.ipynb", "from gdlib import explorers", *calls)
     with lab.open(browser, "all.ipynb") as opened:
         driving.run_all(opened)
+        opened.set_default_timeout(30_000)
         yield opened
 
 
@@ -41,19 +42,19 @@ def test_every_control_works_by_keyboard_and_moves_no_other_explorer(page, index
         values[key] = control.values[control.values.index(control.start) + move]
         keys = ("Down", "Up") if isinstance(control, explorers.Choice) else ("Right", "Left")
         element.press(f"Arrow{keys[move < 0]}")
-        expect(shown.get_by_role("status")).to_contain_text(scene.draw(**values)[0])
+        expect(shown.locator("[role=status]")).to_contain_text(scene.draw(**values)[0])
     after = frames(page)
     assert [i for i, frame in enumerate(after) if frame != before[i]] == [index]
 
 
 def test_step_and_play_advance_the_process(page):
     shown = reveal(page, -1)
-    readout, scene = shown.get_by_role("status"), explorers.Scene(explorers.first_descent)
+    readout, scene = shown.locator("[role=status]"), explorers.Scene(explorers.first_descent)
     for step in (0, 1, 2):  # it starts at the last step, so the first press goes round to 0
         shown.get_by_role("button", name="Step").press("Enter")
         expect(readout).to_contain_text(scene.draw(t=step)[0])
     shown.locator(".widget-play button").first.press("Enter")
-    expect(readout).to_contain_text(scene.draw(t=60)[0], timeout=60_000)
+    expect(readout).to_contain_text(scene.draw(t=60)[0], timeout=30_000)
 
 
 @pytest.mark.parametrize("width", [1600, 700])

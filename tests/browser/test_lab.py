@@ -26,8 +26,8 @@ def test_lab_opens_at_the_first_lesson_with_no_pop_up_and_its_links_work(lab, br
     with lab.open(browser, None) as page:
         assert page.evaluate(f"{driving.PANEL}.context.path") == "notebooks/00_start_here.ipynb"
         expect(page.locator(".jp-Dialog, .Toastify__toast")).to_have_count(0)
-        page.locator(".jp-RenderedMarkdown a[href*='exercises/01_']").first.click()
-        page.wait_for_function(f"{driving.PANEL}.context?.path.startsWith('exercises/01_')")
+        page.locator(".jp-RenderedMarkdown a[href*='exercises/00_']").first.click()
+        page.wait_for_function(f"{driving.PANEL}.context?.path.startsWith('exercises/00_')")
 
 
 def assert_shows_saved_pictures(page, path):
