@@ -11,6 +11,9 @@ from typing import Any
 from gdlib import data
 from gdlib.optimize import METHODS
 
+# Work that ends within the delay shows no progress line.
+_PROGRESS: dict[str, Any] = {"delay": 2, "mininterval": 0.5}
+
 
 def main(parser: argparse.ArgumentParser, words: list[str]) -> int:
     parser.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file")
@@ -47,7 +50,7 @@ def main(parser: argparse.ArgumentParser, words: list[str]) -> int:
 def _fit(options: argparse.Namespace) -> data.Report:
     from tqdm import tqdm
 
-    with tqdm(bar_format="{desc} [{elapsed}]", delay=2, miniters=1, leave=False) as line:
+    with tqdm(bar_format="{desc} [{elapsed}]", miniters=1, leave=False, **_PROGRESS) as line:
 
         def show(status: str) -> None:
             line.set_description_str(status, refresh=False)

@@ -65,10 +65,15 @@ class Column:
         codes = [code for code, word in self._words.items() if pattern.fullmatch(word)]
         return np.isin(self._codes, codes) if codes else np.zeros_like(self.filled)
 
-    def read(self, file_marks: set[str], assumed: str | None) -> tuple[Array, Mask]:
-        """The values, and the cells such as 1.250 that nothing in the file settles."""
-        marks = self.marks or file_marks
-        if len(self.marks) == 2:  # the commoner mark is the column's, and the others are faults
+    def read(self, given: str | None, in_file: set[str], assumed: str | None) -> tuple[Array, Mask]:
+        """The values, and the cells such as 1.250 that nothing in the file settles.
+
+        The decimal mark is the one given, or proven in this column, or in the file, or assumed.
+        """
+        marks = self.marks or in_file
+        if given:
+            marks = {given}
+        elif len(self.marks) == 2:  # the commoner mark is the column's, and the others are faults
             points, commas = np.isfinite([self.with_point, self.with_comma]).sum(axis=1)
             marks = {"." if points >= commas else ","}
         elif not marks and assumed:

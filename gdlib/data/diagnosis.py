@@ -33,7 +33,9 @@ def of_features(report: "Report") -> Iterator[str]:
     for name in filter(re.compile(r"(.*[\s_])?id|index", re.IGNORECASE).fullmatch, names):
         yield f"{name!r} sounds like a label, not a measurement. If it is, leave it out."
     for name, column in zip(names, report.X[_spaced(m)].T, strict=True):
-        if _DAY_NUMBERS[0] < column.min() < column.max() < _DAY_NUMBERS[1] and np.all(column % 1 == 0):
+        if _DAY_NUMBERS[0] < column.min() < column.max() < _DAY_NUMBERS[1] and np.all(
+            column % 1 == 0
+        ):
             yield f"{name!r} may be dates saved as day numbers. If so, its coefficient is per day."
     if m <= n:
         yield (

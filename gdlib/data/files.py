@@ -1,6 +1,6 @@
 """From a CSV, TSV or xlsx file to a grid of cells. pandas does the parsing."""
 
-import csv
+import io
 import re
 import zipfile
 from collections.abc import Callable
@@ -9,10 +9,11 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 import webencodings
-from python_calamine import CalamineError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from gdlib.data.cells import GAPS, is_gap, proven_marks, read_number
-from gdlib.data.layout import HEAD_ROWS, Rows, find_header, split_head
+from gdlib.data.layout import HEAD_ROWS, Rows, find_header, split_head, split_rows
+from gdlib.data.table import listed
 
 MOST_BYTES = 4 * 10**9
 MOST_CELLS = 250 * 10**6
@@ -47,19 +48,14 @@ def read_text(
 ) -> Grid:
     """Columns of plain numbers arrive as numbers. Any other column keeps its text."""
     text, codec = webencodings.decode(file.read(_HEAD_BYTES), encoding)
-    try:
-        separator, head = split_head(text)
-    except csv.Error:
-        raise ValueError(
-            "It is not a table of text, or a quotation mark is never closed."
-        ) from None
+    separator, head = split_head(text)
     top = find_header(head)
     width = max(map(len, head[top:])) + 1  # the spare column catches rows with a cell too many
     require_within(width - 1, MOST_COLUMNS, "columns")
-    marks, settled, wordy = _survey(head[top + 1 :], width)
+    marks, wordy = _survey(head[top + 1 :], width)
     mark = decimal or ("," if marks == {","} and separator != "," else ".")
-    if decimal or len(marks) == 1 or (separator == "," and not marks):
-        settled = set(range(width)) if mark in (marks or mark) or decimal else set()
+    # Unless the file is known to use this mark, a number such as 1.250 must be seen as written.
+    settled = bool(decimal) or marks == {mark} or (separator == "," and not marks)
 
     def parse(**options: Any) -> pd.DataFrame:
         file.seek(0)
@@ -77,7 +73,6 @@ def read_text(
             skipinitialspace=True,
             keep_default_na=False,
             na_values=_GAP_SPELLINGS,
-            float_precision="round_trip",
             low_memory=False,
             chunksize=_CELLS_AT_A_TIME // width,
             **options,
@@ -90,32 +85,30 @@ def read_text(
 
     try:
         cells = parse(dtype=dict.fromkeys(wordy, object))
-        doubtful = [
-            j for j in range(width) if j not in wordy and _needs_text(cells[j], j in settled)
-        ]
+        doubtful = [j for j in range(width) if j not in wordy and _needs_text(cells[j], settled)]
         if doubtful:
             cells[doubtful] = parse(dtype=dict.fromkeys(doubtful, object))[doubtful]
     except pd.errors.ParserError as error:
         raise ValueError(_explain(str(error), len(head[top]))) from None
     cells.index += top + 2
-    return Grid(head[top], cells, separator, marks, _title_note(head, top))
+    notes, last = _title_note(head, top), max(j for j, name in enumerate(head[top]) if name.strip())
+    if cells[cells[last].isna()].notna().any(axis=None):
+        notes += _short_row_note(file, codec.codec_info.name, separator, top, last + 1)
+    return Grid(head[top], cells, separator, marks, notes)
 
 
-def _survey(rows: Rows, width: int) -> tuple[set[str], set[int], set[int]]:
-    """The marks that the first rows prove, the columns that prove a point, and those with words."""
+def _survey(rows: Rows, width: int) -> tuple[set[str], set[int]]:
+    """The marks that the first rows prove, and the columns that have more than numbers."""
     marks: set[str] = set()
-    pointed, wordy = set(), set()
+    wordy = set()
     for j in range(width):
         cells = [row[j] for row in rows if j < len(row) and not is_gap(row[j])]
         numbers = [number for number in map(read_number, cells) if number]
         if len(numbers) < len(cells) or any(number.unit for number in numbers):
             wordy.add(j)
         if len(numbers) > len(cells) / 2:
-            proven = proven_marks(numbers)
-            marks |= proven
-            if proven == {"."}:
-                pointed.add(j)
-    return marks, pointed, wordy
+            marks |= proven_marks(numbers)
+    return marks, wordy
 
 
 def _needs_text(column: "pd.Series[Any]", mark_is_settled: bool) -> bool:
@@ -144,35 +137,53 @@ def _title_note(head: Rows, top: int) -> list[str]:
     return [f"The column names are in row {top + 1}. What is above was skipped."] * has_title
 
 
+def _short_row_note(
+    file: BinaryIO, encoding: str, separator: str, top: int, size: int
+) -> list[str]:
+    """pandas pads a short row at its end, although the lost cell may have been in the middle."""
+    file.seek(0)
+    rows = split_rows(io.TextIOWrapper(file, encoding, "replace", newline=""), separator)
+    for number, row in enumerate(rows, start=1):
+        if number > top and 1 < len(row) < size and any(map(read_number, row)):
+            return [f"Row {number} has fewer cells than the header, so check what is missing."]
+    return []
+
+
 def read_workbook(file: BinaryIO, sheet: str | None) -> Grid:
-    """The named sheet, or else the first one that holds a table."""
+    """The named sheet, or else the first visible one that holds a table."""
     try:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
         require_within(unpacked, MOST_BYTES, "bytes when unpacked")
         file.seek(0)
-        with pd.ExcelFile(file, engine="calamine") as book:
-            names = [str(name) for name in book.sheet_names]
-            if sheet is not None and sheet not in names:
-                raise ValueError(f"It has no sheet {sheet!r}. Its sheets: {', '.join(names)}.")
-            faults = []
-            for name in names if sheet is None else [sheet]:
-                try:
-                    grid = _sheet_grid(book, name)
-                except ValueError as fault:
-                    faults.append(f"Sheet {name!r}: {fault}")
-                    continue
-                if len(names) > 1:
-                    grid.notes.append(f"Read sheet {name!r}. The sheets are: {', '.join(names)}.")
-                return grid
-            raise ValueError(" ".join(faults[:3]))
+        book = CalamineWorkbook.from_filelike(file)
+        sheets = f"The sheets are {listed(book.sheet_names)}."
+        if sheet is not None and sheet not in book.sheet_names:
+            raise ValueError(f"It has no sheet {sheet!r}. {sheets}")
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        faults = []
+        for name in visible if sheet is None else [sheet]:
+            try:
+                grid = _sheet_grid(book.get_sheet_by_name(name, load_merged_cells=False))
+            except ValueError as fault:
+                faults.append(f"Sheet {name!r}: {fault}")
+                continue
+            grid.notes += [f"Read sheet {name!r}. {sheets}"] * (len(book.sheet_names) > 1)
+            return grid
+        raise ValueError(" ".join(faults[:3]))
     except (zipfile.BadZipFile, CalamineError) as error:
         raise ValueError(f"It is not a readable xlsx workbook: {error}.") from None
 
 
-def _sheet_grid(book: pd.ExcelFile, name: str) -> Grid:
-    cells = pd.read_excel(book, name, header=None, dtype=object, keep_default_na=False)
-    require_within(cells.shape[1], MOST_COLUMNS, "columns")
-    head = [[str(cell) for cell in row] for row in cells.head(HEAD_ROWS).to_numpy()]
+def _sheet_grid(sheet: CalamineSheet) -> Grid:
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    require_within(width, MOST_COLUMNS, "columns")
+    require_within(height * width, MOST_CELLS, "cells")
+    rows = [
+        # Dates, TRUE and errors such as #DIV/0! become the text that a CSV file would hold.
+        [cell if type(cell) in (float, int) else str(getattr(cell, "value", cell)) for cell in row]
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
+    head = [[str(cell).removesuffix(".0") for cell in row] for row in rows[:HEAD_ROWS]]
     top = find_header(head)
-    cells.index += 1
-    return Grid(head[top], cells.iloc[top + 1 :], notes=_title_note(head, top))
+    cells = pd.DataFrame(rows[top + 1 :], index=range(top + 2, len(rows) + 1))
+    return Grid(head[top], cells, notes=_title_note(head, top))

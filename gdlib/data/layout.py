@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from gdlib.data.cells import CURRENCY, is_gap, read_number
@@ -17,12 +18,18 @@ _UNIT = re.compile(
 )
 
 
+def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    try:
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    except csv.Error:
+        raise ValueError("It is not a text table, or a quotation mark is never closed.") from None
+
+
 def split_head(text: str) -> tuple[str, Rows]:
     """The separator that puts the most text into numbers, and the first rows split by it."""
 
     def rows(separator: str, text: str) -> Rows:
-        reader = csv.reader(io.StringIO(text, ""), delimiter=separator, skipinitialspace=True)
-        return list(islice(reader, HEAD_ROWS))
+        return list(islice(split_rows(io.StringIO(text, ""), separator), HEAD_ROWS))
 
     def score(separator: str) -> int:
         split = (row for row in rows(separator, text[:_SNIFFED_CHARACTERS]) if len(row) > 1)

@@ -80,7 +80,7 @@ def _interpret(
     rows = (filled > 0) & ~captions
 
     marks = {decimal} if decimal else grid.marks.union(*(column.marks for column in numeric))
-    readings = {c.name: c.read(marks, _assumed_mark(grid, c, marks)) for c in numeric}
+    readings = {c.name: c.read(decimal, marks, _assumed_mark(grid, c, marks)) for c in numeric}
     totals, doubted = find_totals(columns, [values for values, _ in readings.values()], rows)
     rows &= ~totals
     if doubted.any():
@@ -181,7 +181,7 @@ def _fault(column: Column, unread: Mask, unsettled: Mask, row_numbers: np.ndarra
         )
     cause = "is not a number like the others"
     if column.has_number[i]:
-        cause = "has a different decimal mark from the others"
+        cause = "does not have the column's decimal mark"
     others = row_numbers[bad][1:].tolist()
     more = f" See also {'rows' if len(others) > 1 else 'row'} {listed(others)}." * bool(others)
     return f"{where} {cause}. Correct or empty the cell, or leave the column out.{more}"

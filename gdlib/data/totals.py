@@ -50,19 +50,15 @@ def _sums(values: list[Array], rows: Mask, labelled: Mask) -> Mask:
     suspects = labelled | (rows & ~np.append(rows[1:], False) & np.append(False, rows[:-1]))
     suspects[index[-3:]] = True
     found = np.zeros_like(rows)
-    if len(index) > 3:
-        first, rest = _gather(values, index[:1])[0], _Tally(len(values))
-        if all(
-            np.abs(first[j]) >= np.abs(column[index[1]]) for j, column in enumerate(values[-1:])
-        ):
-            rest.add(values, index[1:])
-            found[index[0]] = rest.adds_up_to(first, labelled[index[0]])
+    below = _Tally(len(values))  # some tables have their total on top
+    below.add(values, index[1:])
+    found[index[0]] = below.count > 2 and below.adds_up_to(_gather(values, index[0]), False)
     everything, group, done = _Tally(len(values)), _Tally(len(values)), int(found.any())
     for place in np.flatnonzero(suspects[index] & ~found[index]):
         i = index[place]
         everything.add(values, index[done:place])
         group.add(values, index[done:place])
-        row = _gather(values, index[place : place + 1])[0]
+        row = _gather(values, i)
         found[i] = group.adds_up_to(row, labelled[i]) or everything.adds_up_to(row, labelled[i])
         done = int(place) + int(found[i])
         if found[i]:
@@ -91,12 +87,12 @@ class _Tally:
         if labelled:
             return bool(matches.any() and 2 * matches.sum() >= min(filled, 4))
         # Zeros, or values that double each row, can match by chance. A real total towers.
-        telling = (matches & (size > 1.2 * self.largest)).sum()
+        telling = (matches & (size > (1.2 if self.count < 8 else 2.1) * self.largest)).sum()
         towering = (matches & (size > 4 * self.largest)).any()
         return bool(self.count >= 3 and (towering or telling >= max(filled * 0.6, min(filled, 2))))
 
 
-def _gather(values: list[Array], rows: np.ndarray) -> Array:
+def _gather(values: list[Array], rows: np.ndarray | int) -> Array:
     return np.array([column[rows] for column in values]).T
 
 

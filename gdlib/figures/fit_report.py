@@ -86,7 +86,7 @@ def _draw_losses(ax: Axes, report: "Report") -> None:
     """The exact method takes no steps, so batch descent is shown arriving at its loss."""
     exact = report.fit.method == "exact"
     run = fit(report.X, report.y, "batch") if exact else report.fit
-    marker: style.Style = {"marker": ""} if len(run.losses) > 40 else {}
+    marker = {"marker": ""} if len(run.losses) > 40 else {}
     ax.plot(run.loss_steps, run.losses, **style.PATH | marker, label=f"{run.method} descent")
     if exact:
         ax.axhline(report.fit.loss, **style.BEST_LINE, label="exact solution")

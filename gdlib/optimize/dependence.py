@@ -21,7 +21,9 @@ class Problem:
             R = by_qr(columns)
             unshifted = R + np.outer(R[:, 0], columns.offset)
             # What rounding may have added to a column: when it was stored, and then in the QR.
-            blur = EPSILON * (np.linalg.norm(unshifted, axis=0) + 16 * np.linalg.norm(R, axis=0))
+            # With repeated values, the QR's errors share a sign and add up along a block.
+            in_qr = (16 + min(len(y), columns.block_rows) / 6) * np.linalg.norm(R, axis=0)
+            blur = EPSILON * (np.linalg.norm(unshifted, axis=0) + in_qr)
             self.kept, self.recipes = _sort_columns(unshifted[:, :-1], blur)
             triangle = Triangle.of(R[:, [*self.kept, -1]])
         self.triangle: Triangle = triangle

@@ -46,6 +46,7 @@ class Columns:
         self.scale: Array = np.ldexp(1.0, -np.clip(exponent, -1022, 1022))
         self.offset: Array = self.shift * self.scale
         self.width = len(self.scale)
+        self.block_rows = min(max(min(BLOCK // self.width, len(y) // 10), 256), MOST_BLOCK_ROWS)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -56,8 +57,7 @@ class Columns:
 
     def blocks(self) -> Iterator[Array]:
         """All of A, a few rows at a time, so that X is never copied whole."""
-        size = min(max(min(BLOCK // self.width, len(self) // 10), 256), MOST_BLOCK_ROWS)
-        shifted = self.shift.any()
+        size, shifted = self.block_rows, self.shift.any()
         for first in range(0, len(self), size):
             A = self._stack(slice(first, first + size))
             if first == 0:  # numpy is much faster on arrays of one shape than when it broadcasts
@@ -147,7 +147,7 @@ def by_cholesky(columns: Columns) -> Triangle | None:
 
 def by_qr(columns: Columns) -> Array:
     """The careful way: rotate the rows, which changes no length, until only a triangle is left."""
-    # Equal numbers of rows are merged, as in a knockout tournament, so rounding cannot pile up.
+    # Blocks are merged in pairs, as in a knockout tournament, so rounding does not grow with m.
     waiting: list[Array] = []
     for count, R in enumerate(columns.blocks(), start=1):
         while count % 2 == 0:

@@ -1,0 +1,89 @@
+"""`gdlib fit` on a file, beside a pandas and scikit-learn script. `--large` for 10× the rows.
+
+Each is a whole process, imports included. The script is told the file's separator and number
+format, and checks nothing. A ratio above 1 means that gdlib is faster.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+TIMES = 10 if "--large" in sys.argv else 1
+SCRIPT = """
+import sys, pandas as pd
+from sklearn.linear_model import LinearRegression
+table = pd.{read}.select_dtypes("number").dropna()
+y = table.pop("y")
+print(LinearRegression().fit(table, y).coef_)
+"""
+READ = {
+    "csv": "read_csv(sys.argv[1])",
+    "csv, 1.234,56": "read_csv(sys.argv[1], sep=';', decimal=',', thousands='.')",
+    "xlsx": "read_excel(sys.argv[1], engine='calamine')",
+}
+CASES = [
+    ("csv", 50, 2),
+    ("csv", 21_613, 15),
+    ("csv", 1_000_000 * TIMES, 20),
+    ("csv, 1.234,56", 200_000 * TIMES, 5),
+    ("xlsx", 21_613 * TIMES, 7),
+]
+
+
+def write(folder: Path, kind: str, m: int, n: int) -> Path:
+    """A table with a column of text. Long files repeat 100,000 rows, which is quicker to write."""
+    rng, rows = np.random.default_rng(0), min(m, 100_000)
+    X = rng.uniform(100, 5000, (rows, n)).round(2)
+    table = pd.DataFrame(X).add_prefix("x")
+    table["town"] = rng.choice(["Kent", "Renton", "Auburn"], rows)
+    table["y"] = (X.sum(axis=1) + rng.normal(0, 500, rows)).round(2)
+    path = folder / f"table.{kind.split(',')[0]}"
+    if kind == "xlsx":
+        table.iloc[np.arange(m) % rows].to_excel(path, index=False)
+        return path
+    if kind == "csv":
+        text = table.to_csv(index=False)
+    else:
+        text = table.to_csv(index=False, sep=";", float_format="{:,.2f}".format)
+        text = text.translate(str.maketrans(",.", ".,"))
+    header, body = text.split("\n", 1)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines([header, "\n", *[body] * (m // rows)])
+    return path
+
+
+def run(*words: str | Path) -> tuple[float, float]:
+    """The best of three times in seconds, and the peak memory in MB as Linux counts it."""
+    results = []
+    for _ in range(3):
+        start = time.perf_counter()
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen([sys.executable, *words], stdout=quiet, stderr=quiet)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        if process.returncode:
+            raise ChildProcessError(f"{words} failed")
+        results.append((time.perf_counter() - start, usage.ru_maxrss / 1000))
+    return min(results)
+
+
+def main() -> None:
+    print("| File | gdlib s | script s | ratio | gdlib MB | script MB |\n" + "|---" * 6 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        for kind, m, n in CASES:
+            path = write(Path(folder), kind, m, n)
+            ours, our_memory = run("-m", "gdlib", "fit", path, "--target", "y", "--json")
+            theirs, their_memory = run("-c", SCRIPT.format(read=READ[kind]), path)
+            print(
+                f"| {m:,} × {n}, {kind} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2g} "
+                f"| {our_memory:,.0f} | {their_memory:,.0f} |"
+            )
+
+
+if __name__ == "__main__":
+    main()

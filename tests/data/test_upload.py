@@ -1,0 +1,18 @@
+"""The workbench in JupyterLab, with a real upload."""
+
+from gdlib.data import PENGUINS_FILE
+from gdlib.publish import driving
+
+
+def test_an_uploaded_table_is_fitted(browser, tmp_path):
+    with driving.serve("lab", tmp_path) as lab:
+        driving.write_notebook(tmp_path / "w.ipynb", "import gdlib\ngdlib.explorers.workbench()")
+        with lab.open(browser, "w.ipynb") as page:
+            driving.run_all(page)
+            with page.expect_file_chooser() as chooser:
+                page.locator(".widget-upload").click()
+            chooser.value.set_files(PENGUINS_FILE)
+            page.get_by_text("penguins.csv: 344 rows").wait_for()
+            page.get_by_label("target", exact=True).select_option(index=3)
+            page.get_by_alt_text("the fit of body_mass_g to 342 rows").wait_for()
+            assert "rows 5 and 273" in page.locator(".gdlib-explorer").inner_text()
