@@ -11,6 +11,7 @@ import ipywidgets as widgets
 from gdlib.explorers.controls import Choice, Control, Steps
 from gdlib.explorers.engine import Explorer, Frame, Scene
 from gdlib.figures.picture import DISPLAY_WIDTH, Picture, to_png
+from gdlib.figures.style import BLUE
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -39,7 +40,7 @@ class View:
         self.widget = widgets.VBox(
             [
                 widgets.HTML(f'<div style="{_TEXT}"><b>Aim.</b> {escape(explorer.aim)}</div>'),
-                widgets.Box(rows, layout={"flex_flow": "row wrap"}),
+                widgets.Box(rows, layout={"flex_flow": "row wrap", "margin": "0 0 4px"}),
                 widgets.GridBox(
                     [self.background, self.overlay], layout={"grid_template_columns": "100%"}
                 ),
@@ -70,7 +71,7 @@ class View:
             )
         # The readout shares the overlay's widget, so that a frame is a single message.
         self.overlay.value = (
-            f'{self.frame.overlay}<div role="status" style="{_TEXT};min-height:2.8em">'
+            f'{self.frame.overlay}<div role="status" style="{_TEXT};min-height:2.8em;margin-top:4px">'
             f"{escape(self.frame.readout)}{' <b>✓ Aim reached.</b>' * self.frame.reached}</div>"
         )
 
@@ -94,11 +95,15 @@ def _input(control: Control) -> widgets.Widget:
         "options": [control.text(value) for value in control.values],
         "index": control.values.index(control.start),
         "description": control.label,
-        "style": {"description_width": "initial"},
     }
+    style = {"description_width": "initial"}
     if isinstance(control, Choice):
-        return widgets.Dropdown(**settings, layout={"width": "auto"})
-    return widgets.SelectionSlider(**settings, layout={"width": "auto", "flex": "1 1 auto"})
+        return widgets.Dropdown(**settings, style=style, layout={"width": "auto"})
+    return widgets.SelectionSlider(
+        **settings,
+        style=style | {"handle_color": BLUE},
+        layout={"width": "auto", "flex": "1 1 15em"},
+    )
 
 
 def _row(widget: widgets.Widget, control: Control) -> widgets.Widget:
@@ -108,9 +113,16 @@ def _row(widget: widgets.Widget, control: Control) -> widgets.Widget:
     last = len(control.values) - 1
     interval = min(900, 1000 * _PLAY_SECONDS // last)
     play = widgets.Play(
-        widget.index, max=last, interval=interval, show_repeat=False, layout={"flex": "none"}
+        widget.index,
+        max=last,
+        interval=interval,
+        show_repeat=False,
+        layout={"flex": "none", "width": "6em"},
     )
     widgets.jslink((play, "value"), (widget, "index"))
     step = widgets.Button(description="Step", layout={"width": "auto", "flex": "none"})
     step.on_click(lambda _: setattr(widget, "index", (widget.index + 1) % (last + 1)))
-    return widgets.HBox([widget, play, step], layout={"flex": "1 1 28em", "margin": "0 1em 0 0"})
+    return widgets.HBox(
+        [widget, play, step],
+        layout={"flex": "1 1 28em", "flex_flow": "row wrap", "margin": "0 1em 0 0"},
+    )
