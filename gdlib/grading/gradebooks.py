@@ -44,7 +44,8 @@ class Roster:
             if not row[key] or _is_points_row(row) or row.cells == sheet.header.cells:
                 continue
             numbered = PARTICIPANT.fullmatch(row[key]) if moodle else None
-            id_ = numbered[1] if numbered else row[key]
+            # A spreadsheet may have saved the id 123 as 123.0.
+            id_ = numbered[1] if numbered else re.sub(r"^(\d+)\.0+$", r"\1", row[key])
             named = name is not None and name != key and id_.isdigit()
             self.students[row.number] = Student(f"{row[name or 0]}_{id_}" if named else id_, id_)
             self._by_id[folded(id_)].append(row.number)
@@ -72,7 +73,10 @@ def read_roster(path: Path) -> Roster:
     sheet = read_sheet(path, _is_header, wanted)
     if sheet.column(*ID_HEADINGS) is None and not _is_moodle(sheet):
         raise ValueError(f"{path} has no header row with {wanted}.")
-    return Roster(sheet)
+    roster = Roster(sheet)
+    if not roster.students:
+        raise ValueError(f"{path} lists no students.")
+    return roster
 
 
 @dataclass(frozen=True)
@@ -128,16 +132,25 @@ def _grade_column(sheet: Sheet, wanted: str | None) -> int:
     return found[0]
 
 
-def _points_possible(sheet: Sheet, column: int) -> str:
+def _points_possible(roster: Roster, column: int) -> str:
+    """What the column is out of, as the export spells it. Empty if the export does not say."""
+    sheet = roster.sheet
     if match := BLACKBOARD_COLUMN.fullmatch(sheet.header[column]):
-        return match["points"] or ""
-    if _is_moodle(sheet):
+        stated = {match["points"] or ""}
+    elif _is_moodle(sheet):
         maximum = sheet.column("maximum grade") or column + 1
-        return sheet.rows[0][maximum] if sheet.rows else ""
-    return next((row[column] for row in sheet.rows if _is_points_row(row)), "")
+        stated = {row[maximum] for row in sheet.rows if row.number in roster.students}
+    else:
+        stated = {row[column] for row in sheet.rows if _is_points_row(row)}
+    stated.discard("")
+    values = set(map(read_number, stated))
+    if None in values or len(values) > 1:
+        found = ", ".join(map(repr, sorted(stated)[:3]))
+        raise ValueError(f"{sheet.path}: the column's points should be one number, not {found}.")
+    return min(stated, default="")
 
 
 def read_gradebook(path: Path, column: str | None) -> Gradebook:
     roster = read_roster(path)
     place = _grade_column(roster.sheet, column)
-    return Gradebook(roster, place, _points_possible(roster.sheet, place))
+    return Gradebook(roster, place, _points_possible(roster, place))

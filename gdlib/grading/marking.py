@@ -87,7 +87,9 @@ class Marker:
             "is_function": {q.name: isinstance(q, Function) for q in questions},
             "tasks": {q.name: self._task(q) for q in questions if q.name not in sitting.verdicts},
         }
-        with tempfile.TemporaryDirectory(prefix="gdlib-scratch-") as folder:
+        with tempfile.TemporaryDirectory(
+            prefix="gdlib-scratch-", ignore_cleanup_errors=True
+        ) as folder:
             worker = self._launch(Path(folder), "\n".join(sitting.cells))
             with Watch(worker, Path(folder), self.cancelled) as watch:
                 watch.send(job)

@@ -98,7 +98,8 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
 
 def read_number(text: str) -> float | None:
     """A score, with a decimal point or comma. Scores are too small to have thousands."""
-    return float(text.replace(",", ".")) if re.fullmatch(r"\+?\d*[.,]?\d+", text) else None
+    text = folded(text).replace(",", ".")
+    return float(text) if re.fullmatch(r"\+?\d*\.?\d+(e[+-]?\d\d?)?", text) else None
 
 
 def number(value: float | None) -> str:

@@ -72,6 +72,12 @@ def test_an_unclear_column_is_not_guessed(tmp_path):
         read_gradebook(tmp_path / "a.csv", None)
 
 
+def test_an_unreadable_scale_is_not_guessed(tmp_path):
+    (tmp_path / "a.csv").write_text(EXPORTS["moodle"][0].replace("100.00", "Pass", 1))
+    with pytest.raises(ValueError, match="should be one number"):
+        read_gradebook(tmp_path / "a.csv", None)
+
+
 def test_short_rows_blank_scores_and_double_matches(tmp_path):
     (tmp_path / "a.csv").write_bytes(b"Student,ID,x,Set (1)\na,1\nb,2,,9\nc,3,,\n")
     scores = {Student(n, n): score for n, score in {"a": 4, "b": None, "c": 1, "3": 2}.items()}

@@ -18,16 +18,23 @@ from typing import IO
 
 import gdlib
 
-# A pattern in a submission, and the slow import that the fork server then makes once for everyone.
+# A pattern in a submission, and the slow imports to make before its time starts to count.
 PRELOADS = {
-    "matplotlib": ["matplotlib.pyplot", "matplotlib.backends.backend_agg"],
+    r"matplotlib|pylab|\.plot\b": ["matplotlib.pyplot", "matplotlib.backends.backend_agg"],
     "pandas": ["pandas"],
     "scipy": ["scipy.linalg", "scipy.optimize", "scipy.special"],
+    r"\bstats\b": ["scipy.stats"],
+    "seaborn": ["seaborn"],
+    "sympy": ["sympy"],
     "sklearn": ["sklearn.linear_model"],
     "ipywidgets": ["ipywidgets"],
     r"(?m)^[%!]|IPython": ["IPython"],
 }
-KEPT_VARIABLES = ("HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONUSERBASE")
+# What Python and its libraries need to find themselves, on Unix and on Windows.
+KEPT_VARIABLES = (
+    *("PATH", "HOME", "LD_LIBRARY_PATH", "PYTHONUSERBASE"),
+    *("SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
+)
 REFUSAL = """Submissions cannot be confined here, so none was run: {reason}
 Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp (Debian's libseccomp2).
 On Windows use WSL 2, and on macOS a Linux virtual machine.
@@ -51,11 +58,16 @@ class Worker:
 Launch = Callable[[Path, str], Worker]
 
 
-def _start(module: str, stdin: int, stdout: int, stderr: int, cwd: Path) -> subprocess.Popen[bytes]:
+def _slow_imports(code: str) -> list[str]:
+    return [name for sign, names in PRELOADS.items() if re.search(sign, code) for name in names]
+
+
+def _start(
+    words: list[str], stdin: int, stdout: int, stderr: int, cwd: Path
+) -> subprocess.Popen[bytes]:
     """A Python that has none of the instructor's environment, where tokens are often kept."""
     environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     environment |= {
-        "PATH": os.defpath,
         "PYTHONPATH": str(Path(gdlib.__file__).parents[1]),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
@@ -64,7 +76,7 @@ def _start(module: str, stdin: int, stdout: int, stderr: int, cwd: Path) -> subp
         **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
     }
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"gdlib.grading.sandbox.{module}"],
+        [sys.executable, "-P", "-m", f"{__package__}.{words[0]}", *words[1:]],
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,
@@ -75,7 +87,8 @@ def _start(module: str, stdin: int, stdout: int, stderr: int, cwd: Path) -> subp
 
 
 def _launch_trusted(scratch: Path, code: str) -> Worker:
-    process = _start("worker", subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL, scratch)
+    words = ["worker", *_slow_imports(code)]
+    process = _start(words, subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL, scratch)
     assert process.stdin and process.stdout
 
     def stop() -> int:
@@ -102,10 +115,9 @@ class _ForkServer:
                 raise SandboxError("the fork server stopped") from error
 
     def launch(self, scratch: Path, code: str) -> Worker:
-        preload = [n for sign, names in PRELOADS.items() if re.search(sign, code) for n in names]
         (their_jobs, jobs), (replies, their_replies) = os.pipe(), os.pipe()
         try:
-            request = {"scratch": str(scratch), "preload": preload}
+            request = {"scratch": str(scratch), "preload": _slow_imports(code)}
             pid = self.ask(request, [their_jobs, their_replies])
         finally:
             os.close(their_jobs)
@@ -121,7 +133,9 @@ def _confined(hidden: Iterable[Path]) -> Iterator[Launch]:
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with tempfile.TemporaryFile() as log:
         with theirs:
-            process = _start("server", theirs.fileno(), subprocess.DEVNULL, log.fileno(), Path("/"))
+            process = _start(
+                ["server"], theirs.fileno(), subprocess.DEVNULL, log.fileno(), Path("/")
+            )
         with process, ours:
             server = _ForkServer(ours)
             try:

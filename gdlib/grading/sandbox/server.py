@@ -12,7 +12,6 @@ import signal
 import socket
 import sys
 import traceback
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -20,7 +19,7 @@ from typing import NoReturn
 import gdlib
 from gdlib.grading.sandbox import stand_ins
 from gdlib.grading.sandbox.confinement import Confinement
-from gdlib.grading.sandbox.worker import work
+from gdlib.grading.sandbox.worker import preload, work
 
 PR_SET_PDEATHSIG = 1
 
@@ -58,9 +57,7 @@ def serve(judge: socket.socket) -> None:
             os.kill(request["stop"], signal.SIGKILL)
             result = os.waitstatus_to_exitcode(os.waitpid(request["stop"], 0)[1])
         else:
-            for module in request["preload"]:
-                with suppress(ImportError):
-                    import_module(module)
+            preload(request["preload"])
             gc.freeze()  # Or the worker's first collection copies every page of the libraries.
             result = os.fork()
             if result == 0:

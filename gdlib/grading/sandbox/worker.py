@@ -9,6 +9,8 @@ import random
 import sys
 import threading
 import warnings
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,6 +22,12 @@ from gdlib.grading.sandbox import stand_ins
 from gdlib.grading.sandbox.allowance import is_overspent
 from gdlib.grading.sandbox.cells import Notebook
 from gdlib.grading.sandbox.stand_ins import WithheldWhileGrading
+
+
+def preload(modules: list[str]) -> None:
+    for module in modules:
+        with suppress(Exception):  # The notebook's own import will then say what is wrong.
+            import_module(module)
 
 
 def _fix_chance() -> None:
@@ -74,4 +82,5 @@ def work() -> NoReturn:
 
 if __name__ == "__main__":
     stand_ins.install()
+    preload(sys.argv[1:])
     work()
