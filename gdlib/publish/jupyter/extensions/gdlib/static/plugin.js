@@ -1,4 +1,4 @@
-// What the course adds to Lab: the Slides command, and alternative text on saved pictures.
+// What the course adds to Lab: slides, alternative text on pictures, and keys for widget menus.
 import { Deck } from "./deck.js";
 
 // Lab's image renderer ignores the `alt` that an output's metadata carries.
@@ -20,6 +20,10 @@ function describePictures(rendermime) {
 function activate(app) {
   const href = new URL("deck.css", import.meta.url);
   document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
+  // Lab would take a menu's keys for itself: ↓ to leave the cell, and "d d" to delete it.
+  document.addEventListener("focusin", ({ target }) => {
+    if (target.matches(".widget-dropdown select")) target.dataset.lmSuppressShortcuts = "true";
+  });
   const decks = new WeakMap();
   app.docRegistry.addWidgetExtension("Notebook", {
     createNew(panel) {
