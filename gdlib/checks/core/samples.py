@@ -11,11 +11,12 @@ Generator = np.random.Generator
 # The second has the shape of the first, so that arguments can be varied one at a time. The square
 # one lets a missing transpose give a number to recognise, where the others only give an error.
 SHAPES = ((3, 2), (5, 3), (4, 4), (8, 2), (13, 5))
+TENTHS = np.array([*range(3, 10), *range(11, 30)])
 
 
 def numbers(rng: Generator, *shape: int) -> Array:
     """Numbers of either sign with one decimal, none of them 0 or ±1."""
-    sizes = rng.choice(np.setdiff1d(np.arange(3, 30), [10]), size=shape)
+    sizes = rng.choice(TENTHS, size=shape)
     return np.asarray(sizes * rng.choice([-1, 1], size=shape) / 10)
 
 

@@ -1,6 +1,7 @@
 """`standardize`, and using its figures on new data."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -176,7 +177,7 @@ STANDARDIZE = Function(
             spread=lambda X, **options: np.sqrt(np.mean(X**2, **options)),
         ),
         *(
-            Mistake(name, message, scale=scale)
+            Mistake(name, message, partial(standardize, scale=scale))
             for name, message, scale in (
                 ("multiplied", "You multiply by the deviation.", lambda X, a, b: (X - a) * b),
                 ("mean-added", "You add the mean.", lambda X, a, b: (X + a) / b),
