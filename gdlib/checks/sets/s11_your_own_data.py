@@ -57,7 +57,7 @@ def sweep_penalties(
 def _splits(rng: Generator) -> Iterator[tuple[Array, Array]]:
     yield np.array([[1.0], [5]]), np.array([[7.0], [9], [17]])
     for m, held, columns in ((5, 3, 3), (8, 4, 4), (13, 3, 2)):
-        yield design(rng, m, columns)[:, 1:], design(rng, held, min(held, columns))[:, 1:]
+        yield design(rng, m, columns)[:, 1:], design(rng, held, columns)[:, 1:]
 
 
 def _codes(rng: Generator) -> Iterator[tuple[Any, int]]:
@@ -183,6 +183,7 @@ QUESTIONS = [
         "penguin_fit",
         lambda project: project.fit().w,
         Mistake("raw-units", "Those are in raw units, not for z-scores.", _PROJECT.raw_theta()),
+        Mistake("sample-deviation", _SAMPLE, _PROJECT.fit().w * (274 / 273) ** np.r_[0, 0.5, 0.5]),
         section=FIT,
         points=2,
         hints=["Use `scale_split`, then descent or the normal equation on the first table."],

@@ -41,7 +41,7 @@ def _through_p(scores: Array, y: Array, least: float = 0) -> Any:
 def _extremes(rng: Generator) -> Iterator[tuple[Any, ...]]:
     yield np.array([0.0, 2]), np.array([1.0, 0])
     yield np.array([1000.0, 1000, -1000, -1000]), np.array([1.0, 0, 1, 0])
-    for m, scale in ((2, 1), (5, 1), (8, 2000)):
+    for m, scale in ((2, 1), (5, 1), (8, 10_000)):
         yield scale * numbers(rng, m), rng.permutation(m) % 2.0
 
 
@@ -235,7 +235,12 @@ QUESTIONS = [
                 softened=lambda z: np.log1p(np.exp(z)),
             ),
             Mistake("log-of-zero", _ROUNDS, _through_p),
-            Mistake("log-of-zero", _ROUNDS, lambda z, y: np.log(sigmoid((2 * y - 1) * z))),
+            Mistake(
+                "log-of-zero",
+                "A confident wrong answer gives you an infinity. Before the logarithm is taken, "
+                "an exponential has overflowed or a probability has rounded to 0.",
+                lambda z, y: np.log(sigmoid((2 * y - 1) * z)),
+            ),
             *(
                 Mistake("clipped", _CLIPPED, lambda z, y, least=10.0**-k: _through_p(z, y, least))
                 for k in range(7, 16)
