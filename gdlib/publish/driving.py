@@ -19,6 +19,8 @@ from urllib.parse import quote, urlsplit
 import nbformat
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from gdlib.publish.saving import WIDGET_VIEW
+
 GDLIB = (sys.executable, "-m", "gdlib")
 PATIENCE_S = 120
 PANEL = "window.jupyterapp.shell.currentWidget"
@@ -119,7 +121,7 @@ def wait_until_drawn(page: Page) -> None:
     page.wait_for_function(
         f"""{PANEL}.content.widgets.every(cell => {{
             const widgets = (cell.model.outputs?.toJSON() ?? []).filter(
-                output => output.data?.["application/vnd.jupyter.widget-view+json"]);
+                output => output.data?.["{WIDGET_VIEW}"]);
             const drawn = cell.node.querySelectorAll(".jp-OutputArea-output > .jupyter-widgets");
             return drawn.length >= widgets.length;
         }})"""
