@@ -2,11 +2,13 @@
 
 import argparse
 import compileall
+import io
 import json
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
@@ -74,7 +76,8 @@ def worked_answers(question_set):
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     scope = {}
     for cell in [code[0], *(c for c in code if c["metadata"].get("nbgrader", {}).get("solution"))]:
-        exec("".join(cell["source"]), scope)
+        with redirect_stdout(io.StringIO()):
+            exec("".join(cell["source"]), scope)
     return scope
 
 
