@@ -4,11 +4,11 @@ Each is a whole process, imports included. The script is told the file's separat
 format, and checks nothing. A ratio above 1 means that gdlib is faster.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -58,31 +58,20 @@ def write(folder: Path, kind: str, m: int, n: int) -> Path:
     return path
 
 
-def run(*words: str | Path) -> tuple[float, float]:
-    """The best of three times in seconds, and the peak memory in MB as Linux counts it."""
-    results = []
-    for _ in range(3):
-        start = time.perf_counter()
-        quiet = subprocess.DEVNULL
-        process = subprocess.Popen([sys.executable, *words], stdout=quiet, stderr=quiet)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        if process.returncode:
-            raise ChildProcessError(f"{words} failed")
-        results.append((time.perf_counter() - start, usage.ru_maxrss / 1000))
-    return min(results)
+def seconds(*words: str | Path) -> float:
+    """The best of three."""
+    command = partial(subprocess.run, [sys.executable, *words], capture_output=True, check=True)
+    return min(timeit.repeat(command, number=1, repeat=3))
 
 
 def main() -> None:
-    print("| File | gdlib s | script s | ratio | gdlib MB | script MB |\n" + "|---" * 6 + "|")
+    print("| File | gdlib s | script s | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for kind, m, n in CASES:
             path = write(Path(folder), kind, m, n)
-            ours, our_memory = run("-m", "gdlib", "fit", path, "--target", "y", "--json")
-            theirs, their_memory = run("-c", SCRIPT.format(read=READ[kind]), path)
-            print(
-                f"| {m:,} × {n}, {kind} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2g} "
-                f"| {our_memory:,.0f} | {their_memory:,.0f} |"
-            )
+            ours = seconds("-m", "gdlib", "fit", path, "--target", "y", "--json")
+            theirs = seconds("-c", SCRIPT.format(read=READ[kind]), path)
+            print(f"| {m:,} × {n}, {kind} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2g} |")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,12 @@
 """What one cell says: a number as people write it, a gap, or words."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
+
+from gdlib.optimize import Array
 
 GAPS = frozenset({"", "-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "nan", "none", "null"})
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|kr\.?)"
@@ -12,9 +17,9 @@ _NUMBER = re.compile(
     rf" *(?P<after>{CURRENCY}|%|°[CF]?|(?:sq )?[^\W\d_]{{1,5}}(?:/[a-z]{{1,3}})?)?(?(open)\))"
 )
 _WITH_POINT = re.compile(
-    r"(?:\d*|[1-9]\d{0,2}(?:(?:[, ']\d{3})+|(?:,\d\d)+,\d{3}))(?:\.\d*)?"  # 1,234.5 or 1,23,456
+    r"(?:\d*+|[1-9]\d{0,2}(?:(?:[, ']\d{3})+|(?:,\d\d)+,\d{3}))(?:\.\d*)?"  # 1,234.5 or 1,23,456
 )
-_WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?")  # 1.234,5
+_WITH_COMMA = re.compile(r"(?:\d*+|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?")  # 1.234,5
 _FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '"), str.maketrans(",", ".", ". '")
 _LONGEST = 400  # the largest float, written out in full
 NAN = float("nan")
@@ -57,8 +62,24 @@ def read_number(cell: object) -> Number | None:
     )
 
 
-def proven_marks(numbers: list[Number]) -> set[str]:
+def read_numbers(cells: Sequence[object]) -> tuple[Array, Array, list[str]]:
+    """`read_number` on many cells: their values with a point and with a comma, and their units."""
+    # Bare numbers are most of any large file, and are many times quicker to read as one text.
+    bare = (cell if type(cell) is str and "\n" not in cell else "" for cell in cells)
+    text = "\n".join([*bare, ""])
+    readings = []
+    for pattern, plain in ((_WITH_POINT, _FROM_POINT), (_WITH_COMMA, _FROM_COMMA)):
+        others = re.compile(rf"^(?!-?(?=\d){pattern.pattern}$).*", re.MULTILINE | re.ASCII)
+        lines = others.sub("nan", text).translate(plain).split("\n")
+        readings.append(np.array(lines[:-1], dtype=float))
+    (with_point, with_comma), units = readings, [""] * len(cells)
+    for i in np.flatnonzero(np.isnan(with_point) & np.isnan(with_comma)).tolist():
+        if number := read_number(cells[i]):
+            with_point[i], with_comma[i], units[i] = number
+    return with_point, with_comma, units
+
+
+def proven_marks(with_point: Array, with_comma: Array) -> set[str]:
     """The decimal marks that some number requires: 2.75 needs a point, but 2.750 proves nothing."""
-    points = any(number.with_comma != number.with_comma for number in numbers)
-    commas = any(number.with_point != number.with_point for number in numbers)
-    return set("." * points + "," * commas)
+    no_point, no_comma = np.isnan(with_point), np.isnan(with_comma)
+    return set("." * bool((no_comma > no_point).any()) + "," * bool((no_point > no_comma).any()))

@@ -1,14 +1,13 @@
 """Deciding what a column holds: its decimal mark, its unit, and which cells do not fit."""
 
 import re
-from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gdlib.data.cells import CURRENCY, NAN, Number, is_gap, proven_marks, read_number
+from gdlib.data.cells import CURRENCY, NAN, is_gap, proven_marks, read_numbers
 from gdlib.optimize import Array
 
 Mask = NDArray[np.bool_]
@@ -31,30 +30,33 @@ class Column:
 
     def _read_text(self) -> None:
         self._codes, different = pd.factorize(self.cells)
-        numbers = [read_number(cell) for cell in different]
-        counts = np.bincount(self._codes + 1, minlength=len(numbers) + 1)[1:].tolist()
-        units: Counter[str] = Counter()
-        for number, count in zip(numbers, counts, strict=True):
-            if number:
-                units[number.unit] += count
-        # "$5" beside "5" is plain enough, but "5 kg" beside "500 g", or "5%" beside "0.05", is not.
-        money = [unit for unit, _ in units.most_common() if re.fullmatch(CURRENCY, unit)]
-        self.unit = max(units, key=units.__getitem__, default="") or "".join(money[:1])
-        allowed = {self.unit, ""} if self.unit in money else {self.unit}
-        numbers = [number if number and number.unit in allowed else None for number in numbers]
-        self.marks = proven_marks([number for number in numbers if number])
+        with_point, with_comma, units = read_numbers(different.tolist())
+        is_number = ~np.isnan(np.fmax(with_point, with_comma))
+        if any(units):
+            counts = np.bincount(self._codes + 1)[1:]
+            is_number &= self._settle_unit(np.array(units), counts * is_number)
+            with_point[~is_number] = with_comma[~is_number] = NAN
+        self.marks = proven_marks(with_point, with_comma)
         self._words = {
             code: str(different[code]).strip()
-            for code, number in enumerate(numbers)
-            if not number and not is_gap(different[code])
+            for code in np.flatnonzero(~is_number).tolist()
+            if not is_gap(different[code])
         }
         # An empty cell has the code −1, which picks the entry added at the end.
-        known = [number or Number(NAN, NAN) for number in (*numbers, None)]
-        self.with_point = np.array([number.with_point for number in known])[self._codes]
-        self.with_comma = np.array([number.with_comma for number in known])[self._codes]
-        filled = np.array([bool(number) for number in (*numbers, None)])
+        self.with_point = np.append(with_point, NAN)[self._codes]
+        self.with_comma = np.append(with_comma, NAN)[self._codes]
+        filled = np.append(is_number, False)
         filled[list(self._words)] = True
         self.filled = filled[self._codes]
+
+    def _settle_unit(self, units: NDArray[np.str_], counts: NDArray[np.intp]) -> Mask:
+        """Take the commonest unit as the column's, and say which cells agree with it."""
+        names, which = np.unique(units, return_inverse=True)
+        ranked = names[np.argsort(-np.bincount(which, counts), kind="stable")].tolist()
+        # "$5" beside "5" is plain enough, but "5 kg" beside "500 g", or "5%" beside "0.05", is not.
+        money = [unit for unit in ranked if re.fullmatch(CURRENCY, unit)]
+        self.unit = ranked[0] or "".join(money[:1])
+        return np.isin(units, [self.unit, ""] if self.unit in money else [self.unit])
 
     def is_numeric(self, rows: Mask) -> bool:
         """At least half numbers. The other cells are then faults, not a reason to drop it."""

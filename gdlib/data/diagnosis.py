@@ -105,6 +105,9 @@ def of_fit(report: "Report") -> Iterator[str]:
         return
     typical = float(np.sqrt(2 * fit.loss))
     unexplained = (typical / report.y.std()) ** 2
+    if not np.isfinite(unexplained):
+        yield f"The squares of {report.target!r} do not fit in a float. Use other units."
+        return
     if unexplained < 1e-16:
         yield (
             "The fit is exact. Real measurements never are, unless there are too few rows or the "

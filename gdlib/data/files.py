@@ -7,11 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 import webencodings
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from gdlib.data.cells import GAPS, is_gap, proven_marks, read_number
+from gdlib.data.cells import GAPS, is_gap, proven_marks, read_number, read_numbers
 from gdlib.data.layout import HEAD_ROWS, Rows, find_header, split_head, split_rows
 from gdlib.data.table import listed
 
@@ -48,10 +49,12 @@ def read_text(
 ) -> Grid:
     """Columns of plain numbers arrive as numbers. Any other column keeps its text."""
     text, codec = webencodings.decode(file.read(_HEAD_BYTES), encoding)
+    if "\0" in text[:16]:
+        raise ValueError("It is not a text table. Save it as CSV UTF-8, or as xlsx.")
     separator, head = split_head(text)
+    require_within(max(map(len, head), default=0), MOST_COLUMNS, "columns")
     top = find_header(head)
     width = max(map(len, head[top:])) + 1  # the spare column catches rows with a cell too many
-    require_within(width - 1, MOST_COLUMNS, "columns")
     marks, wordy = _survey(head[top + 1 :], width)
     mark = decimal or ("," if marks == {","} and separator != "," else ".")
     # Unless the file is known to use this mark, a number such as 1.250 must be seen as written.
@@ -103,11 +106,12 @@ def _survey(rows: Rows, width: int) -> tuple[set[str], set[int]]:
     wordy = set()
     for j in range(width):
         cells = [row[j] for row in rows if j < len(row) and not is_gap(row[j])]
-        numbers = [number for number in map(read_number, cells) if number]
-        if len(numbers) < len(cells) or any(number.unit for number in numbers):
+        with_point, with_comma, units = read_numbers(cells)
+        numbers = np.isfinite(np.fmax(with_point, with_comma)).sum()
+        if numbers < len(cells) or any(units):
             wordy.add(j)
-        if len(numbers) > len(cells) / 2:
-            marks |= proven_marks(numbers)
+        if numbers > len(cells) / 2:
+            marks |= proven_marks(with_point, with_comma)
     return marks, wordy
 
 

@@ -42,10 +42,7 @@ def split_head(text: str) -> tuple[str, Rows]:
 def find_header(head: Rows) -> int:
     """The index of the row of column names: the wordiest row above the first row of numbers."""
     numbers = [{j for j, cell in enumerate(row) if read_number(cell)} for row in head]
-    words = [
-        {cell.strip() for j, cell in enumerate(row) if j not in found and not is_gap(cell)}
-        for row, found in zip(head, numbers, strict=True)
-    ]
+    filled = [{j for j, cell in enumerate(row) if not is_gap(cell)} for row in head]
     counted = sorted((found for found in numbers if found), key=len)
     if not counted:
         raise ValueError(
@@ -55,15 +52,15 @@ def find_header(head: Rows) -> int:
     usual = counted[len(counted) * 3 // 4]  # where a full row has its numbers
 
     def is_sample(i: int) -> bool:
-        others = (cell for j, cell in enumerate(head[i]) if j in usual - numbers[i])
-        return len(numbers[i] & usual) > len(usual) / 2 and all(map(is_gap, others))
+        return len(numbers[i] & usual) > len(usual) / 2 and filled[i] & usual <= numbers[i]
 
     first = next(filter(is_sample, range(len(head))))
-    header = max(range(first), key=lambda i: (len(words[i]), i), default=0)
-    if header and len(words[header - 1]) == len(words[header]) and _is_units(words[header]):
+    used = set().union(*filled[first:])
+    scores = [(len(filled[i] & usual - numbers[i]), len(filled[i] & used)) for i in range(first)]
+    header = max(reversed(range(first)), key=scores.__getitem__, default=0)
+    if header and scores[header - 1] == scores[header] and _is_units(head[header]):
         header -= 1
-    named = {j for j, cell in enumerate(head[header]) if cell.strip()}
-    if first == 0 or len(named & usual) < len(usual) / 2 or not words[header]:
+    if first == 0 or len(filled[header] & usual) < len(usual) / 2 or not scores[header][0]:
         raise ValueError(
             f"Row {first + 1} holds numbers, but no row above it names the columns. "
             "Add a row of names, such as size and price."
@@ -71,5 +68,6 @@ def find_header(head: Rows) -> int:
     return header
 
 
-def _is_units(words: set[str]) -> bool:
-    return sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words) / 2
+def _is_units(row: list[str]) -> bool:
+    words = [cell.strip() for cell in row if cell.strip()]
+    return sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words) / 2

@@ -104,7 +104,9 @@ def _interpret(
         row_numbers=row_numbers[rows],
         skipped={reason: row_numbers[mask] for reason, mask in skipped.items() if mask.any()},
         faults=faults,
-        unusable={c.name: _contents(c, rows) for c in columns if c.name not in readings},
+        unusable={
+            c.name: _contents(c, rows, row_numbers) for c in columns if c.name not in readings
+        },
         unnamed=tuple(unnamed),
         notes=tuple(notes),
     )
@@ -187,6 +189,8 @@ def _fault(column: Column, unread: Mask, unsettled: Mask, row_numbers: np.ndarra
     return f"{where} {cause}. Correct or empty the cell, or leave the column out.{more}"
 
 
-def _contents(column: Column, rows: Mask) -> str:
+def _contents(column: Column, rows: Mask, row_numbers: np.ndarray) -> str:
     words = column.cells[rows & column.filled & ~column.has_number]
-    return f"holds text, such as {quoted(words[0])}" if len(words) else "is empty"
+    numbers = row_numbers[rows & column.has_number]
+    mixed = f", although row {numbers[0]} has a number there" if len(numbers) else ""
+    return f"holds text, such as {quoted(words[0])}{mixed}" if len(words) else "is empty"

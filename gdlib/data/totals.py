@@ -89,7 +89,9 @@ class _Tally:
         # Zeros, or values that double each row, can match by chance. A real total towers.
         telling = (matches & (size > (1.2 if self.count < 8 else 2.1) * self.largest)).sum()
         towering = (matches & (size > 4 * self.largest)).any()
-        return bool(self.count >= 3 and (towering or telling >= max(filled * 0.6, min(filled, 2))))
+        return bool(
+            self.count >= 3 and (towering or telling >= max(filled * 0.6, min(filled, 2), 1))
+        )
 
 
 def _gather(values: list[Array], rows: np.ndarray | int) -> Array:

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdlib.data import files, read_table
+from gdlib.data import cells, files, read_table
 
 SIZES = [850, 1240, 2104, 1600, 3000, 1985, 1427]
 PRICES = [199900.5, 1232000.25, 399900, 329900.75, 539900, 299900, 198999]
@@ -64,6 +64,7 @@ SAME = {
     "title": ["Sales in 2024", "", *CLEAN],
     "padded title": ["Sales,,", ",,", *CLEAN],
     "quoted title on two lines": ['"Sales,\nby town",,', *CLEAN],
+    "title with commas": ["Sales in Kent, Renton, Auburn, and Des Moines", "", *CLEAN],
     "details": ["Year,2024", "Rows,7", "", *CLEAN],
     "separator line": ["sep=;", *lines(";")],
     "group names": ["Where,House,Money", *CLEAN],
@@ -207,6 +208,11 @@ def test_repeated_and_missing_names():
     assert table["x (2)"].tolist() == [5, 4]
 
 
+def test_a_row_of_gaps_is_not_taken_for_a_total():
+    table = read([HEADER, "Kent,NA,NA", *BODY, "Kent,NA,NA"])
+    assert (len(table), table.skipped) == (9, {})
+
+
 def test_a_short_row_is_pointed_out():
     table = read(["x,y,z", "1,2,3", "4,5", "7,8,", "3,3,3"])
     assert table.notes == ("Row 3 has fewer cells than the header, so check what is missing.",)
@@ -225,6 +231,9 @@ def test_a_short_row_is_pointed_out():
         (b'x,y\n1,2\n3,4\n"5,6\n7,8\n', "Row 4 opens a quotation mark"),
         (b"x,y\n1,2\n3,4\x005\n6,7\n", "Row 3, column 'y'"),
         (b"PK\x03\x04 cut short", "not a readable xlsx"),
+        (b"x,y\n1,2\n2,5\n3,5\n\na,b\n5,5\n6,1\n", "Row 6, column 'y': 'b'"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not a text table"),
+        (b"1," * 10**5, "limit is 2,000"),
         (b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
         (b"x," * 2001 + b"y\n" + b"1," * 2001 + b"2\n", "limit is 2,000"),
     ],
@@ -267,6 +276,13 @@ def test_any_text_gives_a_table_or_a_sentence(text):
         assert str(error).startswith(("t.csv: It", "t.csv: Row", "t.csv: There")), error
     else:
         assert all(len(values) == len(table) for values in table.values.values())
+
+
+@settings(max_examples=200)
+@given(st.lists(st.text("0012.,-' $e\n", max_size=9) | st.floats(0, 9), max_size=5))
+def test_reading_cells_together_agrees_with_reading_each(column):
+    singly = [cells.read_number(cell) or (np.nan, np.nan, "") for cell in column]
+    np.testing.assert_equal(list(zip(*cells.read_numbers(column), strict=True)), singly)
 
 
 def test_pandas_waits_until_a_table_is_read():
