@@ -132,7 +132,7 @@ class Reader:
             picture = self._picture(b64decode(png) if isinstance(png, str) else png, alt)
             return render("figure.html", picture=picture, needs_kernel=bool(about))
         if "text/html" in data:
-            return f'<div class="result" data-unlisted>{data["text/html"]}</div>'
+            return f'<div class="result scrolls" data-unlisted>{data["text/html"]}</div>'
         if formatted := data.get("text/markdown") or data.get("text/latex"):
             return markdown(formatted)
         text = (
