@@ -21,6 +21,7 @@ class Column:
         self.marks: set[str] = set()
         self._words: dict[int, str] = {}
         self._codes = np.zeros(0, dtype=np.intp)
+        self.marked_missing: Mask = np.zeros(len(cells), dtype=bool)
         if cells.dtype.kind in "iuf":
             self.with_point = self.with_comma = cells.to_numpy(dtype=float)
             self.filled: Mask = ~np.isnan(self.with_point)
@@ -37,11 +38,12 @@ class Column:
             is_number &= self._settle_unit(np.array(units), counts * is_number)
             with_point[~is_number] = with_comma[~is_number] = NAN
         self.marks = proven_marks(with_point, with_comma)
-        self._words = {
-            code: str(different[code]).strip()
-            for code in np.flatnonzero(~is_number).tolist()
-            if not is_gap(different[code])
+        others = {
+            code: str(different[code]).strip() for code in np.flatnonzero(~is_number).tolist()
         }
+        self._words = {code: text for code, text in others.items() if not is_gap(text)}
+        gaps = [code for code, text in others.items() if text and code not in self._words]
+        self.marked_missing = np.isin(self._codes, gaps)
         # An empty cell has the code −1, which picks the entry added at the end.
         self.with_point = np.append(with_point, NAN)[self._codes]
         self.with_comma = np.append(with_comma, NAN)[self._codes]

@@ -60,6 +60,9 @@ def read_text(
     # Unless the file is known to use this mark, a number such as 1.250 must be seen as written.
     settled = bool(decimal) or marks == {mark} or (separator == "," and not marks)
 
+    # The first column keeps its "NA", which tells a row of gaps from a blank row.
+    gaps: dict[Any, list[str]] = {j: _GAP_SPELLINGS if j else [""] for j in range(width)}
+
     def parse(**options: Any) -> pd.DataFrame:
         file.seek(0)
         chunks, rows = [], 0
@@ -75,7 +78,7 @@ def read_text(
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            na_values=_GAP_SPELLINGS,
+            na_values=gaps,
             low_memory=False,
             chunksize=_CELLS_AT_A_TIME // width,
             **options,

@@ -77,7 +77,7 @@ def _interpret(
     if not numeric:
         raise ValueError("It has no column of numbers beside another column.")
     captions = _captions(numeric, filled)
-    rows = (filled > 0) & ~captions
+    rows = np.any([filled > 0, *(column.marked_missing for column in named)], axis=0) & ~captions
 
     marks = {decimal} if decimal else grid.marks.union(*(column.marks for column in numeric))
     readings = {c.name: c.read(decimal, marks, _assumed_mark(grid, c, marks)) for c in numeric}
@@ -96,7 +96,7 @@ def _interpret(
             faults[column.name] = fault
         if column.unit:
             notes.append(f"Column {column.name!r} was read without its unit, {column.unit!r}.")
-    skipped = {"totals or other summaries": totals, "words where numbers belong": captions}
+    skipped = {"totals or other summaries": totals, "words but no numbers": captions}
     return Table(
         name=name,
         columns=tuple(column.name for column in columns),
