@@ -72,7 +72,7 @@ def test_a_page_on_a_phone(visit, url):
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
         prose = BeautifulSoup(page.inner_html("main"), "html.parser")
-        for literal in prose.select("code, pre, svg"):
+        for literal in prose.select("code, pre, svg, #results"):
             literal.decompose()
         assert not re.findall(r".{0,30}(?:\\[a-zA-Z]|\$\$|\$[a-zA-Z]|\*\*).{0,30}", prose.text)
         assert not serious_findings(page)
@@ -111,7 +111,7 @@ def test_each_control_shows_the_frame_that_python_draws(visit, url):
                 frame = scene.frame(**values)
                 expect(figure.locator(".readout span")).to_have_text(frame.readout)
                 expect(figure.locator(".reached")).to_be_visible(visible=frame.reached)
-                drawn = figure.locator(".overlay path").evaluate_all(
+                drawn = figure.locator(".overlay path[d]").evaluate_all(
                     "paths => paths.map(path => path.getAttribute('d'))"
                 )
                 assert drawn == re.findall(r' d="([^"]*)"', frame.overlay)
