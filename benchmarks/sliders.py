@@ -25,12 +25,11 @@ DRAGS = 3
 DRAG_S = 2
 OUTPUT = ".jp-Cell:last-child .jp-OutputArea"
 
-# Notes when each new picture has been drawn, and when the last input came.
+# Notes when each new picture has been drawn, and when the last key was pressed.
 WATCH = """output => {
     window.watcher?.disconnect();
     const seen = window.seen = {drawn: [], input: 0};
-    for (const type of ["keydown", "mousemove"])
-        window.addEventListener(type, event => seen.input = event.timeStamp, true);
+    window.addEventListener("keydown", event => seen.input = event.timeStamp, true);
     const PICTURE = "img, svg, path";
     const isPicture = node => node.matches?.(PICTURE) || node.querySelector?.(PICTURE);
     window.watcher = new MutationObserver(async changes => {
@@ -55,6 +54,26 @@ SETTLE = f"""quiet => new Promise(resolve => {{
     kernel.anyMessage.connect(wait);
     wait();
 }})"""
+# Made in the page, so that the moves keep to 60 a second however busy the machine is.
+SWEEP = """async (handle, seconds) => {
+    const track = handle.closest(".noUi-base").getBoundingClientRect();
+    const start = performance.now();
+    let changed;
+    for (let time = 0; time < seconds; ) {
+        await new Promise(resolve => setTimeout(resolve, 1000 / 60));
+        const [now, before] = [performance.now(), handle.ariaValueNow];
+        time = Math.min(seconds, (now - start) / 1000);
+        const share = Math.abs((time * 2.25) % 2 - 1);
+        document.documentElement.dispatchEvent(new MouseEvent("mousemove", {
+            clientX: track.x + share * track.width, clientY: track.y, buttons: 1}));
+        if (handle.ariaValueNow !== before) changed = now;
+    }
+    return changed;
+}"""
+
+
+def sliders_of(explorer):
+    return {key: c for key, c in explorer.controls.items() if isinstance(c, explorers.Slider)}
 
 
 def show(page, source):
@@ -79,7 +98,7 @@ def show(page, source):
 def key_press_ms(page, source, explorer, presses=PRESSES):
     """The median over a few presses on the first slider, or on a menu if there is no slider."""
     output = show(page, source)
-    sliders = [c for c in explorer.controls.values() if isinstance(c, explorers.Slider)]
+    sliders = list(sliders_of(explorer).values())
     control = (sliders or [*explorer.controls.values()])[0]
     output.locator(".noUi-handle" if sliders else "select").first.focus()
     keys = ["ArrowRight", "ArrowLeft"] if sliders else ["ArrowDown", "ArrowUp"]
@@ -95,31 +114,21 @@ def key_press_ms(page, source, explorer, presses=PRESSES):
     return median(times[1:])  # the first press warms caches
 
 
-def drag_lag_ms(page, source):
-    """Sweep the longest slider to and fro at 60 moves a second. How late is the last picture?"""
-    output = show(page, source)
-    handles = output.locator(".noUi-handle").all()
-    handle = max(handles, key=lambda one: float(one.get_attribute("aria-valuemax")))
-    track = handle.locator("xpath=ancestor::*[contains(@class, 'noUi-base')]").bounding_box()
+def drag_lag_ms(page, explorer):
+    """Sweep the longest slider to and fro. How long after its last change is the last picture?"""
+    output = show(page, f"explorers.{explorer.name}()")
+    sliders = sliders_of(explorer)
+    key = max(sliders, key=lambda one: len(sliders[one].values))
+    handle = output.locator(".noUi-handle").nth(list(sliders).index(key))
     handle.hover()
     page.mouse.down()
-    # Made in the page, so that the moves keep their pace however busy the machine is.
-    page.evaluate(
-        """async ([track, seconds]) => {
-            const start = performance.now();
-            for (let time = 0; time < seconds; ) {
-                await new Promise(resolve => setTimeout(resolve, 1000 / 60));
-                time = Math.min(seconds, (performance.now() - start) / 1000);
-                const share = Math.abs((time * 2.25) % 2 - 1);
-                document.documentElement.dispatchEvent(new MouseEvent("mousemove", {
-                    clientX: track.x + share * track.width, clientY: track.y, buttons: 1}));
-            }
-        }""",
-        [track, DRAG_S],
-    )
-    seen = page.evaluate(SETTLE, 500)
+    changed = handle.evaluate(SWEEP, DRAG_S)
+    drawn = page.evaluate(SETTLE, 500)["drawn"]
     page.mouse.up()
-    return max(0, seen["drawn"][-1] - seen["input"]), len(seen["drawn"])
+    final = sliders[key].values[round(float(handle.get_attribute("aria-valuenow")))]
+    if explorers.Scene(explorer).draw(**{key: final})[0] not in output.text_content():
+        raise RuntimeError(f"after the drag, {explorer.name} does not show {key} = {final}")
+    return drawn[-1] - changed, len(drawn)
 
 
 def write_page(folder):
@@ -145,11 +154,9 @@ def measure(page, chosen):
 
     print(f"\n| {DRAG_S} s drag | Pictures drawn | Last one late by, ms | In its frame times |")
     print("|---|--:|--:|--:|")
-    ranked = sorted((name for name in chosen if has_slider(chosen[name])), key=ours.get)
+    ranked = sorted((name for name in chosen if sliders_of(chosen[name])), key=ours.get)
     for name in dict.fromkeys([ranked[0], ranked[len(ranked) // 2], ranked[-1]]):
-        lag, count = sorted(drag_lag_ms(page, f"explorers.{name}()") for _ in range(DRAGS))[
-            DRAGS // 2
-        ]
+        lag, count = sorted(drag_lag_ms(page, chosen[name]) for _ in range(DRAGS))[DRAGS // 2]
         print(f"| {name} | {count} | {lag:.0f} | {lag / ours[name]:.1f} |")
 
     print("\n| first_descent drawn by | ms |\n|---|--:|")
@@ -159,10 +166,6 @@ def measure(page, chosen):
     ways["one dot: the round trip alone"] = "one_dot()"
     for way, source in ways.items():
         print(f"| {way} | {key_press_ms(page, source, explorers.first_descent):.0f} |")
-
-
-def has_slider(explorer):
-    return any(isinstance(control, explorers.Slider) for control in explorer.controls.values())
 
 
 def main():
