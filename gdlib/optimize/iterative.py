@@ -95,7 +95,7 @@ class Bowl:
 
 def batch_descent(problem: Problem, steps: int) -> Outcome:
     """Every step uses all the rows, and the best fixed step size."""
-    bowl = Bowl(problem, narrowest=100)
+    bowl = Bowl(problem, narrowest=50)
     # A small gradient alone proves nothing, but predictions are within ‖∇J‖/√λmin of the best.
     stop = SmallGradient(RESOLUTION / 100 * np.sqrt(bowl.curvature.least))
     run = descend(bowl.excess, 0 * bowl.flat, bowl.curvature.best_alpha, steps, stop=stop)
