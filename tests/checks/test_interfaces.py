@@ -78,7 +78,7 @@ def test_the_command_reports_each_notebook_and_explains_mistakes(tmp_path, capsy
     assert main(["check", mine, str(ROOT / "solutions" / NAME)]) == 0
     printed = capsys.readouterr().out
     assert "1 of 10 passed" in printed
-    assert "mean squared error" in printed
+    assert "one more constant" in printed
     assert "10 of 10 passed" in printed
 
 

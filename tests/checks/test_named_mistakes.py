@@ -255,3 +255,16 @@ def test_an_unwritten_gradient_is_named_as_the_cause(define):
     verdict = gdlib.check("update", update)
     assert verdict.cause == "gradient"
     assert "not written yet" in verdict.message
+
+
+def test_an_extra_axis_on_one_of_several_results_is_named(define):
+    body = SCALE.format("X.mean(0, keepdims=True)", "X.std(0)", "(X - mean) / std")
+    assert gdlib.check("standardize", define("standardize", body)).mistake == "wrong-shape"
+
+
+def test_the_evidence_for_a_wrong_shape_shows_that_shape(define):
+    two_only = define("normal_equation", "return np.polyfit(X[:, 1], y, 1)")
+    verdict = gdlib.check("normal_equation", two_only)
+    evidence = dict(verdict.evidence)
+    assert verdict.mistake == "wrong-shape"
+    assert evidence["yours gives"].count(",") < evidence["should give"].count(",")

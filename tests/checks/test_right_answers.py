@@ -47,7 +47,7 @@ RIGHT = [
         return path
         """,
     ),
-    ("standardize", "a, b = X.mean(0, keepdims=True), X.std(0); return [(X - a) / b, a, list(b)]"),
+    ("standardize", "a, b = X.mean(0), X.std(0); return [(X - a) / b, a, list(b)]"),
     ("standardize", "a, b = X.mean(0), X.std(0); return (X - a) / (b + 1e-8), a, b"),
     ("normal_equation", "return np.linalg.pinv(X) @ y"),
     ("normal_equation", "return np.linalg.lstsq(X, y)[0]"),

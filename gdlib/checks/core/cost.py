@@ -36,8 +36,7 @@ _ROOT = "There is a square root too many. J is built from the squares themselves
 COST_MISTAKES = [
     Mistake(
         "no-half",
-        "That is the mean squared error. J has one more constant, which is there to cancel when "
-        "you differentiate.",
+        "J has one more constant in front, which is there to cancel when you differentiate.",
         factor=1,
     ),
     *DIVISOR_MISTAKES,

@@ -1,6 +1,7 @@
 """`minibatch_epoch`: one pass in batches, and a step size that decays over many passes."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,11 @@ Rows = NDArray[np.intp]
 
 def _cut(m: int, size: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, m, size)]
+
+
+def _share_out(m: int, batches: int) -> list[slice]:
+    ends = np.cumsum([0, *map(len, np.array_split(range(m), batches))])
+    return [slice(first, end) for first, end in pairwise(ends)]
 
 
 def minibatch_epoch(
@@ -176,9 +182,12 @@ _RARER = [
     Mistake(
         "equal-batches",
         "You share the rows out evenly. Every batch but the last has exactly `batch_size` rows.",
-        cut=lambda m, size: [
-            slice(part[0], part[-1] + 1) for part in np.array_split(range(m), len(_cut(m, size)))
-        ],
+        cut=lambda m, size: _share_out(m, len(_cut(m, size))),
+    ),
+    Mistake(
+        "size-as-count",
+        "You make `batch_size` batches. It is the number of rows in each batch.",
+        cut=_share_out,
     ),
     Mistake(
         "last-batch-dropped",

@@ -1,6 +1,7 @@
 """Questions answered by writing a function, or by repairing one."""
 
 import inspect
+import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -147,10 +148,6 @@ class Function(Question):
         expected = call_on_copies(self.reference, arguments)
         if isinstance(expected, np.bool_):
             expected = bool(expected)
-        if isinstance(expected, tuple) and isinstance(outcome.value, list):
-            # Among several results, a row kept by `keepdims` serves as well as a vector.
-            parts = [*map(_without_extra_axes, outcome.value, expected)]
-            outcome = outcome._replace(value=parts + outcome.value[len(parts) :])
         right = not outcome.error and same(outcome.value, expected)
         return Trial(arguments, expected, outcome, right, varied)
 
@@ -176,6 +173,9 @@ class Function(Question):
         if report.globals and (found is None or found.name == "size-built-in"):
             found = habits.uses_global(report)
         if found:
+            if shown := habits.first_with_form(trials, found):
+                evidence = self._evidence(shown)
+            lead = "" if found.name == "size-built-in" else lead
             return self._wrong([self.reworded.get(found.name, found), *also], evidence, lead=lead)
         seen = (
             f"{lead} Your result is wrong here, and not in a way that I recognise. Work through "
@@ -187,8 +187,6 @@ class Function(Question):
 
     def _flattened(self, trial: Trial) -> Trial:
         """The same trial without any extra axes of length 1 in the learner's value."""
-        if isinstance(trial.expected, tuple):
-            return trial
         value = _without_extra_axes(trial.outcome.value, trial.expected)
         if value is trial.outcome.value:
             return trial
@@ -202,7 +200,7 @@ class Function(Question):
             return rows + ([("in the line", error.line)] if error.line else [])
         return [
             *rows,
-            ("yours gives", written(trial.outcome.value)),
+            ("yours gives", written(habits.grouped_like(trial.outcome.value, trial.expected))),
             ("should give", written(trial.expected)),
         ]
 
@@ -212,6 +210,12 @@ def _is_blank(outcome: Outcome) -> bool:
 
 
 def _without_extra_axes(value: Any, expected: Any) -> Any:
+    """The value itself, not a copy, if it has none."""
+    if isinstance(expected, tuple):
+        if not isinstance(value, list) or len(value) != len(expected):
+            return value
+        parts = list(map(_without_extra_axes, value, expected))
+        return value if all(map(operator.is_, parts, value)) else parts
     numbers = as_numbers(value)
     if numbers is None or numbers.ndim <= np.ndim(expected):
         return value

@@ -72,9 +72,9 @@ def misplaced_inputs(
         for trial in trials
         if trial.varied is not None
         and not same(trial.expected, base.expected)
-        and same(trial.outcome.value, _like(base.outcome.value, base.expected))
+        and same(trial.outcome.value, grouped_like(base.outcome.value, base.expected))
     ]
-    first = _like(trials[0].outcome.value, base.expected)
+    first = grouped_like(trials[0].outcome.value, base.expected)
     constant = all(same(trial.outcome.value, first) for trial in trials)
     crashed = any(trial.outcome.error for trial in trials)
     if report.globals and (ignored or constant or crashed or _size_built_in(trials)):
@@ -101,7 +101,7 @@ def uses_global(report: Report) -> Mistake:
     )
 
 
-def _like(value: Any, expected: Any) -> Any:
+def grouped_like(value: Any, expected: Any) -> Any:
     return tuple(value) if isinstance(expected, tuple) and isinstance(value, list) else value
 
 
@@ -200,6 +200,14 @@ def general_pattern(trials: Sequence[Trial], factors: Sequence[float]) -> Mistak
             return Mistake("size-built-in", message)
     forms = (_wrong_form(trial) for trial in trials if not trial.right and not trial.outcome.error)
     return next(filter(None, forms), None)
+
+
+def first_with_form(trials: Sequence[Trial], mistake: Mistake) -> Trial | None:
+    """A wrong shape may show only on a later input, and the evidence has to be that one."""
+    wrong = (trial for trial in trials if not trial.right and not trial.outcome.error)
+    return next(
+        (t for t in wrong if (form := _wrong_form(t)) and form.message == mistake.message), None
+    )
 
 
 def _wrong_form(trial: Trial) -> Mistake | None:
