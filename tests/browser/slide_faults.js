@@ -27,6 +27,9 @@
     if (cell.node.querySelector("mjx-merror, mjx-mtext[style*=red]")) faults.add("TeX error");
     if (cell.model.outputs?.toJSON().some((output) => output.ename)) faults.add("traceback");
 
+    const tracks = [...cell.node.querySelectorAll(".noUi-base")];
+    if (tracks.some((track) => track.offsetWidth < 80)) faults.add("slider too short to drag");
+
     const isExplorer = figures[cells.indexOf(cell)];
     const pictures = [...cell.node.querySelectorAll("img:not(.cm-widgetBuffer)")];
     const isDrawn = (picture) => picture.naturalWidth && picture.offsetWidth > 0;

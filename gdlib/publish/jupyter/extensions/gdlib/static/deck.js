@@ -81,7 +81,7 @@ export class Deck {
     notebook.notebookConfig = this.config;
     notebook.activeCellIndex = notebook.widgets.indexOf(slide[shown - 1]);
     notebook.activate();
-    slide[0].node.scrollIntoView();
+    requestAnimationFrame(() => notebook.scrollToCell(slide[0], "start"));
   }
 
   show(index) {
@@ -123,7 +123,9 @@ export class Deck {
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest(".jp-Dialog")) return;
     const inControl = target.closest(CONTROLS);
     const move = CLICKER[key] ?? (inControl ? 0 : KEYS[key]);
+    const handle = this.panel.node.querySelector(".gd-on-slide:not(.gd-to-come) .noUi-handle");
     if (move) this.show(this.at + move);
+    else if (key === "Tab" && target === this.bar && handle) handle.focus();
     else if (key === "Escape") inControl ? this.show(this.at) : this.stop();
     else if (inControl || key.length > 1) return;
     else if (key.toLowerCase() === "f") this.toggleFullScreen();
