@@ -24,7 +24,7 @@ def install(extras: str) -> None:
     if PYTHON.exists() and stamps[-1].exists() and stamps[-1].read_text() == wanted:
         return
     print("Installing into .venv. This needs a network and a few minutes, once.", file=sys.stderr)
-    if not PYTHON.exists() or not stamps[0].exists():
+    if not PYTHON.exists() or not any(PYTHON.parent.glob("pip*")):
         subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
     pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
     subprocess.run([*pip, "-e", f".{extras}"], cwd=HERE, stdout=sys.stderr, check=True)
