@@ -174,7 +174,7 @@ def residual_plots(title: str, fits: Mapping[str, tuple[Array, Array]]) -> tuple
     for ax, (name, (predicted, target)) in zip(axes, fits.items(), strict=True):
         residual = predicted - target
         ax.set(title=name, xlabel="prediction", ylabel="residual")
-        ax.plot(predicted, residual, **_DOTS)
+        ax.plot(predicted, residual, **_DOTS if len(target) > 2000 else DATA)
         ax.axhline(0, **LIMIT)
         groups = np.array_split(np.argsort(predicted), min(30, 1 + len(target) // 20))
         ax.plot(*np.array([(predicted[g].mean(), residual[g].mean()) for g in groups]).T, **ERROR)

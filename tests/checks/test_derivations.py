@@ -72,3 +72,26 @@ def test_a_symbol_that_is_only_mentioned_does_not_count():
     goal = "alpha * norm(g) * cos(phi) + R"
     padded = ["f(x + alpha*d) - f(x) + 0 * (g @ d + R)", goal]
     assert gdlib.check("taylor_argument", padded).mistake == "step-skipped"
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("matrix_gradient", [EXPANDED, "((X.T@X + (X.T@X).T)@theta - 2*X.T@y) / (2*m)", GOAL]),
+        ("cheap_house_slopes", ["(y/p - (1-y)/(1-p)) * p*(1-p) * x", "(y-p)*x", "-p*x"]),
+        ("cheap_house_slopes", ["-1/(1-p)*grad(p)", "-1/(1-p)*p*(1-p)*grad(z)", "-p*x"]),
+        (
+            "likelihood_in_scores",
+            ["y*z + log(1-p)", "y*z + log(1 - 1/(1+exp(-z)))", "y*z - log(1+exp(z))"],
+        ),
+    ],
+)
+def test_a_learners_own_route_is_accepted(name, lines):
+    assert gdlib.check(name, lines).passed
+
+
+def test_dividing_by_a_matrix_is_explained():
+    assert (
+        "no dividing by a matrix"
+        in gdlib.check("normal_derivation", ["theta == X.T@y / (X.T@X)"]).message
+    )

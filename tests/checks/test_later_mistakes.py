@@ -286,7 +286,7 @@ ROUTES = {
         "-y * log(1 + exp(-z)) + (1 - y) * log(exp(-z) / (1 + exp(-z)))",
         "(y - 1) * z - np.log(1 + np.exp(-z))",
     ],
-    "cheap_house_pull": ["grad(-log(1 + exp(z)))", "-exp(z) / (1 + exp(z)) * x", "-(x * p)"],
+    "cheap_house_slopes": ["grad(-log(1 + exp(z)))", "-exp(z) / (1 + exp(z)) * x", "-(x * p)"],
 }
 
 

@@ -164,8 +164,8 @@ WRONG = {
         ("changes-arguments", "a, b = X.mean(0), X.std(0); X -= a; X /= b; return X, a, b"),
     ],
     "predict_new": [
-        ("scaled-by-own-figures", "return theta[0] + (X_new - X_new.mean(0)) / std @ theta[1:]"),
-        ("scaled-theta-on-raw-input", "return theta[0] + X_new @ theta[1:]"),
+        ("scaled-by-own-figures", "return w[0] + (X_new - X_new.mean(0)) / std @ w[1:]"),
+        ("scaled-theta-on-raw-input", "return w[0] + X_new @ w[1:]"),
     ],
     "minibatch_epoch": [
         ("X-shuffled-without-y", epoch(batch="X[rows], y[k : k + batch_size]")),

@@ -34,15 +34,26 @@ class Model(NamedTuple):
 
 
 class Project:
-    """With no arguments, the project as it is set. `leaks` trains on the held-out birds too."""
+    """With no arguments, the project as it is set.
 
-    def __init__(self, needs_sex: bool = False, leaks: bool = False, first_held_out: int = 4):
+    `leaks` trains on the held-out birds too, and `by_label` counts the rows as they were
+    numbered before any was dropped.
+    """
+
+    def __init__(
+        self,
+        needs_sex: bool = False,
+        leaks: bool = False,
+        first_held_out: int = 4,
+        by_label: bool = False,
+    ):
         needed = _TABLE if needs_sex else _TABLE[:, :-1]
-        birds = _TABLE[(needed != "NA").all(axis=1)]
+        labels = np.flatnonzero((needed != "NA").all(axis=1))
+        birds = _TABLE[labels]
         self.codes = np.unique(birds[:, 0], return_inverse=True)[1]
         self.counts = np.bincount(self.codes)
         self.bills, self.mass = birds[:, 1:3].astype(float), birds[:, 3].astype(float)
-        self.held_out = np.arange(len(birds)) % 5 == first_held_out
+        self.held_out = (labels if by_label else np.arange(len(birds))) % 5 == first_held_out
         self.training = ~self.held_out | leaks
 
     def length_figures(self, ddof: int = 0) -> list[float]:

@@ -223,14 +223,14 @@ STANDARDIZE = Function(
 
 def predict_new(
     X_new: Array,
-    theta: Array,
+    w: Array,
     mean: Array,
     std: Array,
     *,
     scale: Callable[..., Any] = lambda X, mean, std: (X - mean) / std,
     intercept: float = 1,
 ) -> Any:
-    return intercept * theta[0] + scale(X_new, mean, std) @ theta[1:]
+    return intercept * w[0] + scale(X_new, mean, std) @ w[1:]
 
 
 def _new_data(rng: Generator) -> Iterator[tuple[Array, ...]]:
@@ -243,7 +243,7 @@ def _new_data(rng: Generator) -> Iterator[tuple[Array, ...]]:
 _SCALING_SLIPS = ("misplaced-bracket", "not-centred", "not-scaled", "sign-flipped")
 _OWN = (
     "The new rows are scaled by their own {}, so a house's price would depend on which others "
-    "came with it. Which figures was θ fitted with?"
+    "came with it. Which figures was w fitted with?"
 )
 
 PREDICT_NEW = Function(
@@ -265,10 +265,10 @@ PREDICT_NEW = Function(
         ),
         Mistake(
             "scaled-theta-on-raw-input",
-            "θ is applied to the raw features, but it was fitted to z-scores.",
+            "w is applied to the raw features, but it was fitted to z-scores.",
             scale=lambda X, mean, std: X,
         ),
-        Mistake("ones-ignored", "Your predictions leave out the intercept θ₀.", intercept=0),
+        Mistake("ones-ignored", "Your predictions leave out the intercept w₀.", intercept=0),
         Mistake(
             "scaled-backwards",
             "You turn z-scores into raw values. The new rows are raw, and need the opposite.",
@@ -277,7 +277,7 @@ PREDICT_NEW = Function(
         *(m for m in STANDARDIZE.mistakes if m.name in _SCALING_SLIPS),
     ],
     hints=[
-        "θ only understands z-scores, made with the mean and deviation of the training data.",
-        "Scale first. The intercept θ₀ is added afterwards, and is not scaled.",
+        "w only understands z-scores, made with the mean and deviation of the training data.",
+        "Scale first. The intercept w₀ is added afterwards, and is not scaled.",
     ],
 )

@@ -10,8 +10,8 @@ import numpy as np
 from gdlib.checks.compare import ratio, same, times, written
 from gdlib.checks.kinds.errors import explain
 from gdlib.checks.question import SELF_CHECK_SEED, Mistake, Question
-from gdlib.checks.report import Line, Report
-from gdlib.checks.run.lines import MOST_LINES, evaluate, names_in, parse
+from gdlib.checks.report import Error, Line, Report
+from gdlib.checks.run.lines import MOST_LINES, SIDES_DIFFER, evaluate, names_in, parse
 from gdlib.checks.run.plain import Data, pack_input, unpack
 from gdlib.checks.verdict import Verdict
 
@@ -118,11 +118,7 @@ class Derivation(Question):
         if error := next((outcome.error for outcome in line.outcomes if outcome.error), None):
             evidence = [*quoted, ("raises", f"{error.type}: {error.text}")]
             lead = f"Line {number} cannot be evaluated."
-            mistake = explain(error)
-            if error.type == "NameError":
-                symbols = ", ".join(f"`{name}`" for name in [*task["points"][0], *self.definitions])
-                mistake = Mistake("unknown-name", f"The symbols you can use are {symbols}.")
-            return self._wrong([mistake], evidence, lead=lead)
+            return self._wrong([self._explain(error, task)], evidence, lead=lead)
         values = [outcome.value for outcome in line.outcomes]
         wrong = [k for k, goal in enumerate(goals) if not same(values[k], goal)]
         if not wrong:
@@ -143,6 +139,22 @@ class Derivation(Question):
         if found := _general_slip(values, goals, [point.get("m") for point in task["points"]]):
             return self._wrong([found], evidence, lead=lead)
         return self._unrecognised(lead + " They differ at this point.", evidence)
+
+    def _explain(self, error: Error, task: Data) -> Mistake:
+        if error.type == "NameError":
+            symbols = ", ".join(f"`{name}`" for name in [*task["points"][0], *self.definitions])
+            return Mistake(
+                "unknown-name",
+                f"The symbols you can use are {symbols}. There are functions too: `norm`, `inv`, "
+                "`sqrt`, `cos`, `log` for ln, `exp(z)` for eᶻ and `eye(len(v))` for the identity.",
+            )
+        if error.text.startswith(SIDES_DIFFER):
+            return Mistake(
+                "wrong-shape",
+                "Write the shape under each factor. `/` and `*` work entry by entry, and there is "
+                "no dividing by a matrix: it is undone by multiplying by `inv(...)` on the left.",
+            )
+        return explain(error)
 
     def _judge_route(self, steps: list[tuple[ast.expr, list[str]]]) -> Verdict:
         *on_the_way, goal = self.stages

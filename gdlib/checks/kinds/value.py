@@ -54,7 +54,8 @@ class Value(Question):
                 return self._wrong([mistake], evidence)
         if value.shape != expected.shape:
             return self._wrong([Mistake("wrong-shape", f"The answer is {wanted}.")], evidence)
-        if same(value, expected, 0.02) and not same(expected, expected.round(1)):
+        looks_rounded = all(float(f"{number:.4g}") == number for number in value.flat)
+        if looks_rounded and same(value, expected, 0.02) and not same(expected, expected.round(1)):
             message = (
                 "That is close. Keep more digits, or type the arithmetic and let Python do it."
             )

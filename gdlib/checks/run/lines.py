@@ -13,6 +13,7 @@ from gdlib.checks.run.plain import Data, alike, unpack_input
 
 MOST_LINES = 20
 NUDGE = 1e-4
+SIDES_DIFFER = "the two sides have shapes"
 DERIVATIVES = ("grad", "partial", "jacobian")
 FUNCTIONS: dict[str, Any] = {
     **{name: getattr(np, name) for name in ("cos", "sin", "exp", "log", "sqrt", "dot", "eye")},
@@ -58,7 +59,7 @@ def _compiled(line: str, moving: tuple[str, ...]) -> CodeType:
 
 def _equal(left: Any, right: Any) -> bool:
     if np.ndim(left) and np.ndim(right) and np.shape(left) != np.shape(right):
-        raise ValueError(f"the two sides have shapes {np.shape(left)} and {np.shape(right)}")
+        raise ValueError(f"{SIDES_DIFFER} {np.shape(left)} and {np.shape(right)}")
     return bool(np.allclose(left, right, rtol=1e-6, atol=1e-6))
 
 

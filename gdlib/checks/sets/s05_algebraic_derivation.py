@@ -70,11 +70,15 @@ def _differentiates_no_square(line: ast.expr) -> bool:
 
 QUESTIONS = [
     Value(
-        "one_house_pull",
+        "one_house_slopes",
         [-1, -2.5],
         section="One sample",
         mistakes=[
-            Mistake("sign-flipped", "The residual is prediction − target.", [1, 2.5]),
+            Mistake(
+                "sign-flipped",
+                "That is the pull, which opposes the slopes. The residual is prediction − target.",
+                [1, 2.5],
+            ),
             Mistake("feature-left-out", "Each slope is multiplied by its own feature.", [-1, -1]),
             Mistake("stray-two", "The 2 from the square cancels the ½.", [-2, -5]),
             Mistake("stray-half", "The square brings down a 2.", [-0.5, -1.25]),
@@ -98,7 +102,7 @@ QUESTIONS = [
             ),
             Option(
                 "The large house, 4 times as hard.",
-                "The pull is residual × feature. Like a weight far out on a lever, a large house "
+                "The pull is −residual × feature. Like a weight far out on a lever, a large house "
                 "has more say in the tilt of the line.",
             ),
             Option(
@@ -172,7 +176,7 @@ QUESTIONS = [
         mistakes=[
             Mistake("uphill", "Both predictions should end up higher. Check signs.", [0.85, 0.5]),
             Mistake("no-mean", "The slopes are means over the two houses.", [1.3, 2]),
-            Mistake("one-at-a-time", "Both slopes come from the old θ.", [1.15, 1.4625]),
+            Mistake("one-at-a-time", "Both slopes come from the old θ.", [1.15, 1.455]),
             Mistake("stray-half", "The ½ has cancelled.", [1.075, 1.25]),
             Mistake("feature-left-out", "For θ₁, each residual is times its size.", [1.15, 1.15]),
             Mistake("gradient-returned", "Those are the slopes. Now take the step.", [-1.5, -5]),

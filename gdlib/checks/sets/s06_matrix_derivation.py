@@ -12,6 +12,7 @@ from gdlib.checks.core.gradient import GRADIENT
 from gdlib.checks.core.gradient_descent import GRADIENT_DESCENT
 from gdlib.checks.core.samples import Generator, design, numbers, problems
 from gdlib.checks.kinds.forms import derivatives_in, mentions, multiplied_out
+from gdlib.checks.run.lines import names_in
 
 RULES = "Two derivative rules"
 NO_DERIVATIVE = "grad partial jacobian"
@@ -50,6 +51,13 @@ def _symbols(rng: Generator) -> Iterator[dict[str, Any]]:
     for m, columns in ((3, 2), (5, 3), (4, 2)):
         X, y, theta = design(rng, m, columns), numbers(rng, m), numbers(rng, columns)
         yield {"X": X, "y": y, "theta": theta, "m": m}
+
+
+def _terms_apart(line: ast.expr) -> bool:
+    products = (n for n in ast.walk(line) if isinstance(n, ast.BinOp))
+    return not any(
+        isinstance(n.op, ast.MatMult) and {"theta", "y"} <= names_in(n) for n in products
+    )
 
 
 def _expanded_inside(line: ast.expr) -> bool:
@@ -147,10 +155,10 @@ QUESTIONS = [
                 test=_expanded_inside,
             ),
             Form(
-                "has no `grad` left, and is still multiplied out",
+                "has no `grad` left, with `theta` and `y` still in separate terms",
                 uses="X y theta",
                 without=NO_DERIVATIVE,
-                test=multiplied_out,
+                test=_terms_apart,
             ),
             Form(
                 "has no `grad`, and is factorised so that `X` appears only twice",

@@ -83,6 +83,11 @@ _FREE = "The intercept is penalised too, which drags every prediction towards ze
 _PER_ROW = "The penalty is m times too weak. J is a mean, so what multiplies ρ beside XᵀX?"
 _PROJECT = Project()
 _SLIPS = (
+    (
+        "labels-for-positions",
+        "You split by the table's index, which has gaps where rows were dropped. Count positions.",
+        Project(by_label=True),
+    ),
     ("dropped-too-many", _SEXED, Project(needs_sex=True)),
     ("fitted-on-all-rows", _ALL_ROWS, Project(leaks=True)),
     ("wrong-rows", "The first bird held out is at position 4, not 0.", Project(first_held_out=0)),

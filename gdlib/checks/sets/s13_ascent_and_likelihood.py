@@ -147,10 +147,12 @@ QUESTIONS = [
         stages=[
             Form("has `p` replaced", uses="y z", without="p"),
             Form(
-                "has no `p`, and `log` only once",
+                "has no `p`, no fraction, and `log` only once",
                 uses="y z",
                 without="p",
-                test=lambda line: ast.unparse(line).count("log") == 1,
+                test=lambda line: (
+                    ast.unparse(line).count("log") == 1 and "/" not in ast.unparse(line)
+                ),
             ),
         ],
         mistakes=[
@@ -169,14 +171,14 @@ QUESTIONS = [
         ],
     ),
     Derivation(
-        "cheap_house_pull",
+        "cheap_house_slopes",
         section="The same update rule",
         points=2,
         start="grad(log(1 - p))",
-        inputs=_houses,
+        inputs=lambda rng: ({**house, "y": 0.0} for house in _houses(rng)),
         definitions=SCORE,
         stages=[
-            Form("has no `grad`", uses="x", without=NO_DERIVATIVE),
+            Form("has the logarithm differentiated", without="log"),
             Form(
                 "has `x` and `p` once each, and no other symbol",
                 uses="x p",
