@@ -163,3 +163,9 @@ def test_an_explorer_on_the_readers_code_is_a_picture_that_says_so(out, small_co
     assert (out / "notebooks" / figure.img["src"]).read_bytes().startswith(b"\x89PNG")
     assert "needs your own code or file" in figure.text
     assert not figure.input
+
+
+def test_an_explorer_in_a_notebook_saved_unrun_is_live(out, small_course):
+    build(out, small_course(LESSON, new_code_cell("explorers.zoom()")))
+    assert lesson(out).select_one(".explorer input[type=range]")
+    assert (out / "frames/zoom-0.js").exists()
