@@ -43,9 +43,13 @@ def main():
             "gdlib lab": [*driving.GDLIB, "lab"],
             "jupyter lab": [sys.executable, "-m", "jupyterlab", "--allow-root"],
         }
-        for name, program in programs.items():
-            seconds = median(lab_seconds(browser, scratch, program=program) for _ in range(3))
-            print(f"| `{name}` | {seconds:.1f} |", flush=True)
+        # In turns, so that a change in the machine's load falls on both.
+        rounds = [
+            {name: lab_seconds(browser, scratch, program=one) for name, one in programs.items()}
+            for _ in range(3)
+        ]
+    for name in programs:
+        print(f"| `{name}` | {median(times[name] for times in rounds):.1f} |")
 
 
 if __name__ == "__main__":
