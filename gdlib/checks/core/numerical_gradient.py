@@ -35,7 +35,8 @@ def _points(rng: Generator) -> Iterator[tuple[Formula, Array, float]]:
     """Cubes show which difference was taken, and products show a nudge that was left behind."""
     yield Formula("x[0]**3 + x[0] * x[1]**2"), np.array([1.0, 2]), 0.1
     a, b = np.abs(numbers(rng, 2))
-    yield Formula(f"{a} * x[0]**2 * x[1] + x[1]**3"), numbers(rng, 2), 0.2
+    # Opposite signs make the first slope negative, so that a lost sign always shows.
+    yield Formula(f"{a} * x[0]**2 * x[1] + x[1]**3"), np.abs(numbers(rng, 2)) * [-1, 1], 0.2
     yield Formula(f"x[0] * x[1] * x[2] + {b} * x[2]**3"), numbers(rng, 3), 0.05
     yield Formula(f"{b} * x[0]**3"), numbers(rng, 1), 0.25
     yield Formula(f"np.sin({a} * x).sum() + x.sum()**3 / 10"), numbers(rng, 5), 0.01

@@ -37,7 +37,7 @@ class Project:
     """With no arguments, the project as it is set.
 
     `leaks` trains on the held-out birds too, and `by_label` counts the rows as they were
-    numbered before any was dropped.
+    numbered before any was dropped. `own_figures` scales the held-out birds by themselves.
     """
 
     def __init__(
@@ -46,7 +46,9 @@ class Project:
         leaks: bool = False,
         first_held_out: int = 4,
         by_label: bool = False,
+        own_figures: bool = False,
     ):
+        self.own_figures = own_figures
         needed = _TABLE if needs_sex else _TABLE[:, :-1]
         labels = np.flatnonzero((needed != "NA").all(axis=1))
         birds = _TABLE[labels]
@@ -70,6 +72,9 @@ class Project:
         features = np.c_[self.bills, self.codes == 1, self.codes == 2] if species else self.bills
         seen = features[self.training]
         Z = np.insert((features - seen.mean(axis=0)) / seen.std(axis=0), 0, 1, axis=1)
+        if self.own_figures:
+            unseen = features[self.held_out]
+            Z[self.held_out, 1:] = (unseen - unseen.mean(axis=0)) / unseen.std(axis=0)
         w = ridge(Z[self.training], self.mass[self.training], rho, intercept)
         residuals = Z @ w - self.mass
         return Model(w, residuals[self.training], rmse(residuals[self.held_out]))

@@ -1,5 +1,6 @@
 """Questions for the lesson "Start here"."""
 
+import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, QuestionSet, Value
 from gdlib.checks.compare import Array
 from gdlib.checks.core.samples import SHAPES, Generator, numbers
-from gdlib.checks.kinds.forms import mentions, multiplied_out
+from gdlib.checks.kinds.forms import has_sum, mentions, multiplied_out
 
 NUMPY = "The numpy you need"
 
@@ -64,6 +65,11 @@ def _searches(rng: Generator) -> Iterator[tuple[Array, Array]]:
 
 def _pairs(rng: Generator) -> Iterator[dict[str, Array]]:
     return ({"a": numbers(rng, n), "b": numbers(rng, n)} for n in (2, 3, 5))
+
+
+def _three_products(line: ast.expr) -> bool:
+    bracketed = any(isinstance(node, ast.Call) and has_sum(node) for node in ast.walk(line))
+    return multiplied_out(line) and not bracketed and mentions("a", at_most=3)(line)
 
 
 QUESTIONS = [
@@ -221,7 +227,7 @@ QUESTIONS = [
             Form(
                 "has just three products, and no brackets round a sum",
                 uses="a b",
-                test=lambda line: multiplied_out(line) and mentions("a", at_most=3)(line),
+                test=_three_products,
             ),
         ],
         mistakes=[

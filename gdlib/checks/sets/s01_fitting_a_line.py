@@ -1,5 +1,6 @@
 """Questions for the lesson "Fitting a line"."""
 
+import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,7 +10,8 @@ from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, Qu
 from gdlib.checks.compare import Array
 from gdlib.checks.core.cost import COST, COST_MISTAKES, cost
 from gdlib.checks.core.samples import Generator, design, numbers, problems
-from gdlib.checks.kinds.forms import mentions, multiplied_out
+from gdlib.checks.kinds.forms import has_sum, mentions
+from gdlib.checks.run.lines import names_in
 
 
 def typical_error(X: Array, y: Array, theta: Array, **parts: Any) -> Any:
@@ -43,6 +45,23 @@ def _flat_lines(rng: Generator) -> Iterator[dict[str, Any]]:
         yield {"c": float(numbers(rng)), "y": y, "m": m, "ybar": y.mean()}
 
 
+def _square_opened(line: ast.expr) -> bool:
+    """No bracket with both c and y is still squared, though one such as (c − ybar) may be."""
+
+    def holds_both(part: ast.expr) -> bool:
+        return has_sum(part) and {"c", "y"} <= names_in(part)
+
+    for node in ast.walk(line):
+        match node:
+            case ast.BinOp(left, ast.Mult(), right) if holds_both(left) and holds_both(right):
+                return False
+            case ast.BinOp(op=ast.Pow() | ast.MatMult()) if holds_both(node):
+                return False
+            case ast.Call(name) if holds_both(node) and ast.unparse(name).endswith(("dot", "norm")):
+                return False
+    return True
+
+
 QUESTIONS = [
     Value(
         "design_shape",
@@ -70,6 +89,7 @@ QUESTIONS = [
             Mistake("wrong-units", "Give it in the model's units, of 100,000 dollars.", 270_000),
             Mistake("wrong-units", "The model takes size in thousands of square feet.", 3199.5),
             Mistake("features-swapped", "θ₁ goes with the size and θ₂ with the bedrooms.", 8.1),
+            Mistake("ones-ignored", "θ₀ multiplies x₀ = 1, not the size.", 0.5 * 1.6 + 2 * 4),
         ],
         hints=["Write the house as x = (x₀, x₁, x₂), in the model's units."],
     ),
@@ -197,7 +217,7 @@ QUESTIONS = [
         start="sum((c - y)**2) / (2*m)",
         inputs=_flat_lines,
         stages=[
-            Form("has the square multiplied out", uses="c y", test=multiplied_out),
+            Form("has the square multiplied out", uses="c y", test=_square_opened),
             Form(
                 "mentions `c` only once, and uses `ybar`",
                 uses="c ybar",

@@ -58,6 +58,7 @@ def worst_component(f: Formula, x: Array, claimed: Array, *, size: Any = np.abs)
 
 def _claims(rng: Generator) -> Iterator[tuple[Formula, Array, Array]]:
     yield Formula("x[0]**2 * x[1]"), np.array([3.0, 1]), np.array([6.0, 3])
+    yield Formula("x[0]**2 * x[1]"), np.array([3.0, 1]), np.array([8.0, 9])
     for n in (2, 3, 3, 4, 5, 5, 6, 8):
         f, x = Formula(f"{numbers(rng)} * x[0] * x.sum() + (x**3).sum()"), numbers(rng, n)
         errors = rng.permutation(n) * rng.choice([-0.3, 0.3], size=n)
@@ -74,6 +75,8 @@ QUESTIONS = [
             Mistake("not-divided", "That is the rise. A slope is rise over run.", 7.625),
             Mistake("central-difference", "This secant starts at 2, not to the left of it.", 12.25),
             Mistake("sign-flipped", "The curve rises here.", -15.25),
+            Mistake("upside-down", "That is run over rise.", 0.5 / 7.625),
+            Mistake("end-for-run", "The run is the gap between the two x.", 7.625 / 2.5),
         ],
         hints=["Find the height at each of the two points, then take rise over run."],
     ),
@@ -87,6 +90,8 @@ QUESTIONS = [
             Mistake("term-missed", "x₂ appears in both terms.", [-12, -8]),
             Mistake("term-missed", "x₂ appears in both terms.", [-12, 9]),
             Mistake("sign-dropped", "x₂ is negative at this point.", [12, 17]),
+            Mistake("wrong-derivative", "The square in 2x₂² brings down a 2.", [-12, 9 - 4]),
+            Mistake("value-returned", "That is the value of f, not its gradient.", -18 + 8),
         ],
         hints=["For the first component, treat x₂ as a number. For the second, x₁."],
     ),

@@ -90,6 +90,8 @@ QUESTIONS = [
             Mistake("start-left-out", "That is the change. Add it to where you began.", 0.1),
             Mistake("step-left-out", "The slope is multiplied by the length of the step.", 19 / 6),
             Mistake("wrong-derivative", "The derivative of √x has a ½ in it.", 3.2),
+            Mistake("end-for-step", "The step is from 9 to 9.6.", 3 + 9.6 / 6),
+            Mistake("slope-at-end", "Take the slope at 9, where you begin.", 3 + 0.3 / 9.6**0.5),
         ],
         tolerance=1e-4,
         hints=["New height ≈ old height + step × slope."],
@@ -162,7 +164,7 @@ QUESTIONS = [
         start="f(x + alpha*d) - f(x)",
         inputs=_steps,
         stages=[
-            Form("uses Taylor's expansion, with `g`, `d` and `R`", uses="g d R", without="phi"),
+            Form("uses Taylor's expansion, with `g`, `d` and `R`", uses="g d R"),
             Form("uses `phi`, with no `d` and no `f`", uses="alpha g phi R", without="d f"),
         ],
         mistakes=[

@@ -116,6 +116,7 @@ QUESTIONS = [
             Mistake("symmetry-assumed", "2Aᵀθ is right only when A is symmetric.", [2, 20]),
             Mistake("half-the-rule", "θ appears twice, and each contributes.", [9, 6]),
             Mistake("value-returned", "That is the value of θᵀAθ, not its gradient.", 21),
+            Mistake("half-the-rule", "θ appears twice, and each contributes.", [1, 10]),
         ],
         hints=["Multiply it out as θ₁² + 4θ₁θ₂ + 3θ₂², and compare with the rule."],
     ),

@@ -98,6 +98,7 @@ QUESTIONS = [
             Mistake("sign-lost", "This step overshoots, and the sign records that.", [0.5, 2]),
             Mistake("sign-lost", "Five steps cross the minimum five times.", [-0.5, 2]),
             Mistake("one-step-too-few", "That is the position after four steps.", [-0.5, 4]),
+            Mistake("one-step-too-many", "That is the position after six steps.", [-0.5, 1]),
         ],
         hints=["Write 3x² as ½λx² first."],
     ),
@@ -313,6 +314,9 @@ QUESTIONS = [
             Mistake("sign-lost", "A diverging run overshoots, so its factor is negative.", 2),
             Mistake("sign-lost", "A diverging run overshoots, so its factor is negative.", -2),
             Mistake("scaled-by-factor", "The factor is 1 − αλ, not a multiple of α.", 1 / 3),
+            Mistake(
+                "scaled-by-factor", "The factor is 1 − αλ, and 2.25 is its square.", 0.5 / 2.25
+            ),
         ],
         hints=[
             "One axis comes to dominate. Along it, the loss is ½λe² above its least value.",

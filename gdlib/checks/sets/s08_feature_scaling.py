@@ -1,5 +1,6 @@
 """Questions for the lesson "Feature scaling"."""
 
+import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,7 +10,8 @@ from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, Qu
 from gdlib.checks.compare import Array
 from gdlib.checks.core.samples import Generator, design, numbers
 from gdlib.checks.core.standardize import PREDICT_NEW, STANDARDIZE, standardize
-from gdlib.checks.kinds.forms import multiplied_out
+from gdlib.checks.kinds.forms import has_sum, multiplied_out
+from gdlib.checks.run.lines import names_in
 
 SCORES = "Standardising"
 RAW = "Back to raw units"
@@ -59,6 +61,14 @@ def _houses(rng: Generator) -> Iterator[dict[str, Any]]:
         z, mu, s = numbers(rng, n), numbers(rng, n), np.abs(numbers(rng, n))
         model = {"theta0": float(numbers(rng, 1)[0]), "theta": numbers(rng, n)}
         yield model | {"x": mu + s * z, "z": z, "mu": mu, "s": s}
+
+
+def _no_sum_in_a_product(line: ast.expr) -> bool:
+    products = (
+        n for n in ast.walk(line) if isinstance(n, ast.BinOp) and isinstance(n.op, ast.Mult)
+    )
+    pairs = (pair for n in products for pair in ((n.left, n.right), (n.right, n.left)))
+    return multiplied_out(line) and not any("theta" in names_in(a) and has_sum(b) for a, b in pairs)
 
 
 QUESTIONS = [
@@ -125,7 +135,12 @@ QUESTIONS = [
         inputs=_houses,
         stages=[
             Form("has `x` replaced", uses="mu s z", without="x"),
-            Form("is multiplied out, with no `x`", uses="mu s z", without="x", test=multiplied_out),
+            Form(
+                "has no `x`, and no sum inside a product",
+                uses="mu s z",
+                without="x",
+                test=_no_sum_in_a_product,
+            ),
         ],
         mistakes=[
             Mistake("z-for-x", "z is not x. Solve z = (x − μ)/s for x.", "theta0 + theta @ z"),

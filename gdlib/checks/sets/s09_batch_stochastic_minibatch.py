@@ -55,7 +55,8 @@ def forecast_noise(
 
 def _batches(rng: Generator) -> Iterator[tuple[Any, ...]]:
     X = np.column_stack([np.ones(5), np.arange(1.0, 6)])
-    yield X, 10 * X[:, 1], np.array([1.0, 2]), np.array([3, 0, 4, 1, 2]), 2, 1
+    for k in (1, 2):  # a full batch, and the short one
+        yield X, 10 * X[:, 1], np.array([1.0, 2]), np.array([3, 0, 4, 1, 2]), 2, k
     for m, size, k in ((5, 3, 0), (7, 3, 2), (8, 1, 5), (13, 4, 2)):
         yield design(rng, m, 2), numbers(rng, m), numbers(rng, 2), rng.permutation(m), size, k
 
@@ -92,6 +93,8 @@ QUESTIONS = [
             Mistake("last-batch-full", "16 full batches would need 1,024 rows.", [16, 64, 80]),
             Mistake("gap-for-leftover", "24 is what the last batch lacks.", [16, 24, 80]),
             Mistake("one-step-an-epoch", "θ moves after every batch.", [16, 40, 5]),
+            Mistake("not-whole", "A short batch takes a whole step.", [1000 / 64, 40, 5000 / 64]),
+            Mistake("epochs-joined", "Every epoch has its own short batch.", [16, 40, 79]),
         ],
         hints=["How many full batches fit, and how many rows are then left?"],
     ),
@@ -197,6 +200,7 @@ QUESTIONS = [
             Mistake("noise-falls-as-b", "The spread falls only as the root of b.", 60),
             Mistake("root-for-square", "b is under the root. What undoes a root?", 20 * 3**0.5),
             Mistake("factor-returned", "That is how many times larger the batch must be.", 9),
+            Mistake("upside-down", "Less noise takes a larger batch.", 20 / 9),
         ],
         hints=["By what factor must √b grow?"],
     ),
@@ -265,7 +269,7 @@ QUESTIONS = [
                 "stochastic-is-better",
             ),
             Option(
-                "Stochastic descent made more of the same amount of arithmetic.",
+                "Stochastic descent made better use of the same amount of arithmetic.",
                 "Both visited a million rows, so the race is fair. A million rough steps beat one "
                 "exact step. They are cheaper, not better, and they stop at a noise floor.",
             ),

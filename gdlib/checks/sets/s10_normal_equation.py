@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from gdlib.checks import Choice, Derivation, Form, Function, Mistake, Option, QuestionSet, Value
 from gdlib.checks.compare import Array
 from gdlib.checks.core.normal_equation import NORMAL_EQUATION
-from gdlib.checks.core.samples import Generator, problems
+from gdlib.checks.core.samples import Generator, design, numbers, problems
 from gdlib.checks.kinds.forms import isolates
 from gdlib.checks.run.lines import DERIVATIVES, names_in
 
@@ -41,7 +40,10 @@ def _weighted(rng: Generator) -> Iterator[tuple[Array, ...]]:
 
 def _candidates(rng: Generator) -> Iterator[dict[str, Any]]:
     """The solution, then the θ of each wrong equation, so that every slip is true somewhere."""
-    for X, y, _ in islice(problems(rng), 0, 3, 2):
+    drawn = design(rng, 5, 3)
+    while np.abs(drawn.T @ drawn).min() < 0.05:  # one slip divides by each entry
+        drawn = design(rng, 5, 3)
+    for X, y in (next(problems(rng))[:2], (drawn, numbers(rng, 5))):
         gram, m, best = X.T @ X, len(y), np.linalg.lstsq(X, y)[0]
         for theta in (best, -best, m * best, best / m, gram @ X.T @ y, (1 / gram) @ X.T @ y):
             yield {"X": X, "y": y, "theta": theta, "m": m}
@@ -86,6 +88,7 @@ QUESTIONS = [
             Mistake("wrong-order", "The intercept comes first.", [1.5, 2]),
             Mistake("ones-ignored", "X needs its column of ones.", [0, 2.3]),
             Mistake("two-houses-only", "That line ignores the middle house.", [1, 5 / 3]),
+            Mistake("not-swapped", "In the inverse, the diagonal entries change places.", [-4, 13]),
         ],
         hints=["XᵀX holds m, Σx and Σx². Xᵀy holds Σy and Σxy."],
     ),

@@ -81,7 +81,12 @@ _SEXED = "Birds whose sex is unknown have been dropped, although the model does 
 _TRAINING_ERROR = "That is measured on the training rows, which the model has already seen."
 _FREE = "The intercept is penalised too, which drags every prediction towards zero."
 _PER_ROW = "The penalty is m times too weak. J is a mean, so what multiplies ρ beside XᵀX?"
+_OWN = (
+    "The held-out rows are scaled by their own figures, so the same bird would get different "
+    "z-scores in the two tables."
+)
 _PROJECT = Project()
+_OWN_FIGURES = Project(own_figures=True)
 _SLIPS = (
     (
         "labels-for-positions",
@@ -117,7 +122,7 @@ QUESTIONS = [
         _PROJECT.counts,
         section=LOOK,
         mistakes=[
-            Mistake("dropped-too-many", _SEXED, _SLIPS[0][2].counts),
+            Mistake("dropped-too-many", _SEXED, Project(needs_sex=True).counts),
             Mistake("not-cleaned", "The unmeasured birds are still there.", [152, 68, 124]),
             Mistake("wrong-order", "Put them in alphabetical order.", _PROJECT.counts[[0, 2, 1]]),
         ],
@@ -171,12 +176,7 @@ QUESTIONS = [
                 source=lambda *both: np.vstack(both),
             ),
             Mistake("ones-ignored", "There is no column of ones.", finish=np.positive),
-            Mistake(
-                "scaled-by-own-figures",
-                "The held-out rows are scaled by their own figures, so the same bird would get "
-                "different z-scores in the two tables.",
-                judged_by=lambda source, held_out: held_out,
-            ),
+            Mistake("scaled-by-own-figures", _OWN, judged_by=lambda source, held_out: held_out),
             Mistake("ones-last", "The ones go first.", finish=lambda Z: np.c_[Z, np.ones(len(Z))]),
             Mistake("sample-deviation", _SAMPLE, spread=lambda table: table.std(axis=0, ddof=1)),
             Mistake("whole-table", "Each column needs its own deviation.", spread=np.std),
@@ -202,9 +202,17 @@ QUESTIONS = [
             [_PROJECT.baseline(), rmse(_PROJECT.fit().training_residuals)],
         ),
         Mistake(
+            "training-error",
+            _TRAINING_ERROR,
+            [_PROJECT.mass[_PROJECT.training].std(), rmse(_PROJECT.fit().training_residuals)],
+        ),
+        Mistake(
             "baseline-peeks",
             "The baseline guesses the held-out birds' own mean, which it could not have known.",
             [_PROJECT.mass[_PROJECT.held_out].std(), _PROJECT.fit().held_out_error],
+        ),
+        Mistake(
+            "scaled-by-own-figures", _OWN, [_PROJECT.baseline(), _OWN_FIGURES.fit().held_out_error]
         ),
         Mistake(
             "no-root",
@@ -296,6 +304,7 @@ QUESTIONS = [
     _stage(
         "penguin_species_error",
         lambda project: project.fit(species=True).held_out_error,
+        Mistake("scaled-by-own-figures", _OWN, _OWN_FIGURES.fit(species=True).held_out_error),
         Mistake(
             "training-error", _TRAINING_ERROR, rmse(_PROJECT.fit(species=True).training_residuals)
         ),

@@ -83,11 +83,16 @@ QUESTIONS = [
             Mistake(
                 "velocity-reset", "That is plain descent: no velocity is kept.", [8, 6.4, 5.12]
             ),
-            Mistake("averaged-push", "Our rule has no 1 − β on the gradient.", [9, 7.6, 6.14]),
+            Mistake(
+                "averaged-push",
+                "Each push is half its size. The slope is 2x, and our rule has no 1 − β on it.",
+                [9, 7.6, 6.14],
+            ),
             Mistake("old-velocity", "Update v first, then move by the new v.", [10, 8, 5]),
             Mistake("look-ahead", "Take the slope at x itself, not further on.", [8, 5.6, 3.52]),
             Mistake("velocity-returned", "Those are the velocities.", [-2, -2.6, -2.38]),
             Mistake("no-friction", "Only β of the old velocity is kept.", [8, 4.4, -0.08]),
+            Mistake("start-counted", "Begin with x after the first step.", [10, 8, 5.4]),
         ],
         hints=["Make a table with a row for each step, and columns for the slope, v and x."],
     ),
@@ -194,7 +199,7 @@ QUESTIONS = [
             ),
             Option(
                 "(−0.01, 0.01)",
-                "After the correction, the two means are g and g², so their ratio is the sign of "
+                "After the correction, the two means are g and g², and g/√(g²) is the sign of "
                 "g. Each parameter moves by α, however steep its slope.",
             ),
             Option(

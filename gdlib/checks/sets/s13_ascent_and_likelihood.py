@@ -65,6 +65,7 @@ QUESTIONS = [
             Mistake("base-ten", "Use the natural logarithm.", [0.288, np.log10(0.288) / 3]),
             Mistake("sign-flipped", "ln is negative below 1.", [0.288, -np.log(0.288) / 3]),
             Mistake("chances-added", "Independent chances multiply.", [2.1, np.log(0.288) / 3]),
+            Mistake("chances-added", "Independent chances multiply.", [2.1, np.log(2.1) / 3]),
         ],
         hints=["For each house, write the probability that the model gave to what happened."],
     ),
@@ -133,6 +134,11 @@ QUESTIONS = [
             Mistake("sign-flipped", "A higher p needs a higher z.", [2.5, (5 - np.log(9)) / 2]),
             Mistake("score-returned", "Those are the scores. Now find the sizes.", [0, np.log(9)]),
             Mistake("base-ten", "Use the natural logarithm.", [2.5, (5 + np.log10(9)) / 2]),
+            Mistake(
+                "log-for-odds",
+                "To undo σ, take ln of p/(1 − p), not of p.",
+                [2.5, (5 + np.log(0.9)) / 2],
+            ),
         ],
         hints=["Solve p = 1/(1 + exp(−z)) for z first."],
     ),
@@ -145,9 +151,9 @@ QUESTIONS = [
         inputs=_houses,
         definitions=SCORE,
         stages=[
-            Form("has `p` replaced", uses="y z", without="p"),
+            Form("has `p` or `1 - p` written in terms of `z`", uses="y z"),
             Form(
-                "has no `p`, no fraction, and `log` only once",
+                "is in `y` and `z`, with no fraction, and `log` only once",
                 uses="y z",
                 without="p",
                 test=lambda line: (
