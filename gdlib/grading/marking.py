@@ -9,8 +9,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from gdlib.checks import Function, Question, QuestionSet, Verdict
+from gdlib.checks import Derivation, Function, Question, QuestionSet, Verdict
 from gdlib.checks.kinds.habits import BORROWED
+from gdlib.checks.report import Report
 from gdlib.grading import limits
 from gdlib.grading.archives import UnreadableError
 from gdlib.grading.notebooks import names_set_in
@@ -50,6 +51,7 @@ class _Sitting:
     cells: list[str]
     questions: dict[str, Question]
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    derivations: dict[str, list[str]] = field(default_factory=dict)
     skip: set[Place] = field(default_factory=set)
     stopped: dict[int, str] = field(default_factory=dict)
     errors: dict[int, str] = field(default_factory=dict)
@@ -66,12 +68,24 @@ class Marker:
         self.cancelled = threading.Event()
 
     def mark(self, cells: list[str], question_set: QuestionSet) -> Marks:
-        """Run the notebook, and again without each step that had to be stopped."""
         sitting = _Sitting(cells, {question.name: question for question in question_set.questions})
+        self._sit(sitting)
+        if derived := sitting.derivations:
+            # The notebook could have faked the values of these lines, so they are tried alone.
+            alone = _Sitting(
+                [f"{name} = {lines!r}" for name, lines in derived.items()],
+                {name: sitting.questions[name] for name in derived},
+            )
+            self._sit(alone)
+            sitting.verdicts |= alone.verdicts
+        return _marks(sitting)
+
+    def _sit(self, sitting: _Sitting) -> None:
+        """Run the notebook, and again without each step that had to be stopped."""
         for _ in range(limits.RESTARTS):
             self._run(sitting)
             if len(sitting.verdicts) == len(sitting.questions):
-                return _marks(sitting)
+                return
         raise UnreadableError(f"its code had to be stopped {limits.RESTARTS} times")
 
     def _task(self, question: Question) -> Any:
@@ -135,8 +149,11 @@ class Marker:
                 # An untouched copy of the exercise's cell lies below an earlier answer.
                 sitting.skip.add((cell, position))
                 sitting.verdicts.clear()
+                sitting.derivations.clear()
                 return False
         sitting.verdicts[question.name] = verdict
+        if verdict.passed and isinstance(question, Derivation):
+            sitting.derivations[question.name] = Report.read(reply["report"]).answer
         starved = not verdict.passed and "MemoryError" in json.dumps(reply["report"])
         return not starved and len(sitting.verdicts) < len(sitting.questions)
 

@@ -1,6 +1,7 @@
 """Evaluating the lines of a derivation at given points."""
 
 import ast
+import builtins
 from collections.abc import Callable
 from functools import lru_cache, partial
 from types import CodeType
@@ -21,6 +22,14 @@ FUNCTIONS: dict[str, Any] = {
     "np": np,
     "pi": np.pi,
 }
+# A line can reach maths and nothing else, so it cannot tamper with its own evaluation.
+_BUILTINS = "abs all any enumerate float int len list max min pow range round sum zip"
+_ARRAY_MATHS = """T all allclose any arange array asarray average column_stack diag dot e einsum eye
+    flatten identity inner inv isclose linalg lstsq max mean min norm ones ones_like outer pi pinv
+    prod ravel reshape shape size solve stack std sum trace transpose var vdot where zeros
+    zeros_like"""
+_ATTRIBUTES = {name for name, value in vars(np).items() if isinstance(value, np.ufunc)}
+_ATTRIBUTES.update(_ARRAY_MATHS.split())
 
 
 def parse(line: str) -> ast.expr:
@@ -37,6 +46,16 @@ class _Rewrite(ast.NodeTransformer):
 
     def __init__(self, moving: tuple[str, ...]) -> None:
         self.moving = moving
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if node.attr not in _ATTRIBUTES or not isinstance(node.ctx, ast.Load):
+            raise NameError(f"`.{node.attr}` cannot be used in a derivation")
+        return self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id.startswith("__"):
+            raise NameError(f"`{node.id}` cannot be used in a derivation")
+        return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
@@ -68,6 +87,7 @@ def evaluate(line: str, task: Data, point: Data, bent: str = "") -> Any:
     variable, definitions = task["variable"], task["definitions"]
     moving = (variable, *definitions)
     given = {**FUNCTIONS, "_equal": _equal}
+    given["__builtins__"] = {name: getattr(builtins, name) for name in _BUILTINS.split()}
     given |= {name: unpack_input(data) for name, data in point.items()}
 
     def bend(name: str, value: Any) -> Any:
