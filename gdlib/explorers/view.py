@@ -14,16 +14,16 @@ from gdlib.figures.picture import DISPLAY_WIDTH, Picture, to_png
 from gdlib.figures.style import BLUE
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _PLAY_SECONDS = 8
 _TEXT = "line-height:1.4;font-size:var(--gdlib-font-size, 1.15em)"
+_READOUT = f"{_TEXT};min-height:2.8em;margin-top:4px"
 
 
 def bundle(widget: widgets.Widget, picture: Picture, name: str, custom: bool) -> Bundle:
     """The widget for a live notebook, and its picture for everywhere else."""
     data, metadata = picture._repr_mimebundle_()
-    data[WIDGET_VIEW] = widget._repr_mimebundle_()[WIDGET_VIEW]
-    return data, metadata | {"gdlib": {"explorer": name, "custom": custom}}
+    about = {"gdlib": {"explorer": name, "custom": custom}}
+    return widget._repr_mimebundle_() | data, metadata | about
 
 
 class View:
@@ -71,7 +71,7 @@ class View:
             )
         # The readout shares the overlay's widget, so that a frame is a single message.
         self.overlay.value = (
-            f'{self.frame.overlay}<div role="status" style="{_TEXT};min-height:2.8em;margin-top:4px">'
+            f'{self.frame.overlay}<div role="status" style="{_READOUT}">'
             f"{escape(self.frame.readout)}{' <b>✓ Aim reached.</b>' * self.frame.reached}</div>"
         )
 

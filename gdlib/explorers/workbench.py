@@ -42,7 +42,7 @@ class Workbench:
                 widgets.HTML(
                     f'<div style="{_TEXT}"><b>Aim.</b> Fit a table of your own, and explain every '
                     "sentence of its diagnosis. Hold Ctrl or ⌘ to choose several features. "
-                    "An upload over 10 MB may never arrive: run this cell again and name the file."
+                    "If a very large upload never arrives, run this cell again and name the file."
                     "</div>"
                 ),
                 widgets.Box([self.upload, self.path, self.decimal], layout=row),

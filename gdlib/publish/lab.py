@@ -23,11 +23,15 @@ def launch(folder: Path, notebook: Path, options: Sequence[str], *, present: boo
     os.environ.setdefault("JUPYTER_WIDGETS_ECHO", "0")
     page = notebook.relative_to(folder).as_posix()
     # Presenting runs the notebook, so the server asks for it: a link from elsewhere cannot.
-    page_config = {"page_config_data": {"gdlibPresent": page if present else ""}}
+    web_settings = {
+        "page_config_data": {"gdlibPresent": page if present else ""},
+        # An upload to the workbench is one message, and the usual 10 MB would drop it silently.
+        "websocket_max_message_size": 2**30,
+    }
     LabApp.launch_instance(
         [
             f"--ServerApp.root_dir={folder.resolve()}",
-            f"--ServerApp.tornado_settings={page_config!r}",
+            f"--ServerApp.tornado_settings={web_settings!r}",
             f"--LabApp.default_url=/lab/tree/{quote(page)}",
             f"--LabApp.workspaces_dir={folder.resolve() / STATE / 'workspaces'}",
             f"--LabApp.extra_labextensions_path={SETTINGS / 'extensions'}",

@@ -95,3 +95,8 @@ def test_dividing_by_a_matrix_is_explained():
         "no dividing by a matrix"
         in gdlib.check("normal_derivation", ["theta == X.T@y / (X.T@X)"]).message
     )
+
+
+def test_a_chain_of_equals_allows_for_rounding():
+    lines = ["X.T@(X@theta - y)/m == X.T@X@theta/m - X.T@y/m == 0", "X.T@X@theta == X.T@y"]
+    assert gdlib.check("normal_derivation", [*lines, "theta == solve(X.T@X, X.T@y)"]).passed

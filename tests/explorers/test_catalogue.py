@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from gdlib import explorers
-from gdlib.explorers.view import WIDGET_VIEW
+from gdlib.publish.saving import WIDGET_VIEW
 
 CATALOGUE = explorers.catalogue()
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")

@@ -17,8 +17,11 @@ def has_sum(tree: ast.AST) -> bool:
 
 
 def multiplied_out(tree: ast.expr) -> bool:
-    """No bracketed sum is still raised to a power or inside a matrix product."""
+    """No bracketed sum is still raised to a power, times another, or inside a matrix product."""
     for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(left, ast.Mult(), right) if has_sum(left) and has_sum(right):
+                return False
         product = isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult | ast.Pow)
         call = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("dot", "norm"))
         if (product or call) and has_sum(node):

@@ -66,7 +66,7 @@ class _Rewrite(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
-        if len(node.ops) == 1 and isinstance(node.ops[0], ast.Eq):
+        if all(isinstance(op, ast.Eq) for op in node.ops):
             return ast.Call(ast.Name("_equal", ast.Load()), [node.left, *node.comparators], [])
         return node
 
@@ -76,10 +76,12 @@ def _compiled(line: str, moving: tuple[str, ...]) -> CodeType:
     return compile(ast.unparse(_Rewrite(moving).visit(parse(line))), "<line>", "eval")
 
 
-def _equal(left: Any, right: Any) -> bool:
+def _equal(left: Any, right: Any, *more: Any) -> bool:
     if np.ndim(left) and np.ndim(right) and np.shape(left) != np.shape(right):
         raise ValueError(f"{SIDES_DIFFER} {np.shape(left)} and {np.shape(right)}")
-    return bool(np.allclose(left, right, rtol=1e-6, atol=1e-6))
+    return bool(np.allclose(left, right, rtol=1e-6, atol=1e-6)) and (
+        not more or _equal(right, *more)
+    )
 
 
 def evaluate(line: str, task: Data, point: Data, bent: str = "") -> Any:
