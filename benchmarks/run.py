@@ -9,13 +9,17 @@ import sysconfig
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+NOT_TOPICS = ("run", "nbgrader_peer")
+HAS_LARGE = ("checking", "fitting", "grading", "tables", "web")
 
 
 def main():
-    known = sorted(path.stem for path in HERE.glob("*.py") if path.name != "run.py")
+    known = sorted(path.stem for path in HERE.glob("*.py") if path.stem not in NOT_TOPICS)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=", ".join(known))
-    topics = parser.parse_args().topics or known
+    parser.add_argument("--large", action="store_true", help="add inputs ten times the size")
+    options = parser.parse_args()
+    topics = options.topics or known
     if unknown := set(topics) - set(known):
         parser.error(f"no benchmark is called {', '.join(unknown)}")
 
@@ -27,7 +31,8 @@ def main():
     failed = []
     for topic in topics:
         print(f"\n## {topic}\n", flush=True)
-        if subprocess.call([sys.executable, HERE / f"{topic}.py"], cwd=HERE.parent):
+        large = ["--large"] if options.large and topic in HAS_LARGE else []
+        if subprocess.call([sys.executable, HERE / f"{topic}.py", *large], cwd=HERE.parent):
             failed.append(topic)
     if failed:
         sys.exit(f"These benchmarks failed: {', '.join(failed)}")

@@ -23,7 +23,10 @@ def widget_for(control):
 
 
 def redrawn(explorer):
-    """The usual way: `interact` makes the whole figure anew, at one pixel per screen pixel."""
+    """The usual way: `interact` makes the whole figure anew, at one pixel per screen pixel.
+
+    The long runs that explorers work out in advance are cached, so they are not counted against it.
+    """
 
     def redraw(**values):
         with course_style(), np.errstate(all="ignore"):
@@ -58,7 +61,7 @@ def first_descent_in_bqplot():
         path = descend(BOWL, START, slider.value, 60).path
         loss = losses(path)
         for mark, points in [
-            (earlier, joined(line_of(theta) for theta in path[:12])),
+            (earlier, joined(line_of(theta) for theta in path[[0, 1, 2, 4, 8, 16, 32]])),
             (line, line_of(path[-1])),
             (curve, (np.arange(len(loss)), np.log10(loss))),
         ]:

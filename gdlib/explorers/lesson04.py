@@ -1,5 +1,7 @@
 """Gradient descent."""
 
+from functools import cache
+
 import numpy as np
 
 from gdlib.explorers.controls import Choice, Slider, Steps, evenly, ladder
@@ -110,6 +112,11 @@ def stopping_measures(path: Array) -> dict[str, Array]:
     }
 
 
+@cache
+def _long_paths() -> dict[float, Array]:
+    return {alpha: descend(BOWL, START, alpha, _STEP_LIMIT).path for alpha in _ALPHAS.values}
+
+
 @explorer(
     aim="Fool the step rule: with ε at most 0.01, make it stop more than 2 away from the minimum.",
     alt="Three stopping rules end the same descent at three different distances from the minimum.",
@@ -129,7 +136,7 @@ def stopping_rules(stage: Stage, has_converged: Theirs = None) -> Draw:
         f"{name} rule": end | {"ls": line.get("ls", "-")} for name, (line, end) in looks.items()
     }
     stage.legend(entries | {r"$\varepsilon$": LIMIT, "minimum": BEST})
-    paths = {alpha: descend(BOWL, START, alpha, _STEP_LIMIT).path for alpha in _ALPHAS.values}
+    paths = _long_paths()
 
     def draw(alpha: float, epsilon: float) -> Readout:
         path, reports, fooled = paths[alpha], [], False

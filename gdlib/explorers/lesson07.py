@@ -1,12 +1,14 @@
 """Step size and start."""
 
+from functools import cache
+
 import numpy as np
 
 from gdlib.explorers.controls import Slider, Steps, evenly
 from gdlib.explorers.engine import Draw, Readout, explorer
 from gdlib.explorers.learner import Theirs, call
 from gdlib.explorers.runs import alpha_slider, describe, draw_curve, draw_path, number
-from gdlib.figures.panels import grid, joined, label, landscape_map, loss_axes
+from gdlib.figures.panels import joined, label, landscape_map, loss_axes
 from gdlib.figures.stage import Stage
 from gdlib.figures.story import BOWL, CURVATURE, LOSS, PRICE, START, losses, parameter_map
 from gdlib.figures.style import (
@@ -27,7 +29,7 @@ from gdlib.figures.style import (
     SECOND_RIVAL_POINT,
     Style,
 )
-from gdlib.optimize import Function, Quadratic, descend, sweep
+from gdlib.optimize import Array, Function, Quadratic, descend, sweep
 from gdlib.optimize.landscapes import four_hollows
 
 
@@ -138,6 +140,21 @@ def step_sweep(stage: Stage) -> Draw:
 _RESTARTS = 10
 
 
+@cache
+def _grid_ends() -> tuple[Array, Array]:
+    # The starts do not interact, so one run can carry every point of the grid at once.
+    points = np.array(np.meshgrid(*2 * [np.linspace(-2.3, 2.3, 80)]))
+    everywhere = Function(lambda x: 0, lambda x: four_hollows.gradient(x.reshape(2, -1)).ravel())
+    ends = descend(everywhere, points.ravel(), 0.08, 120).theta.reshape(points.shape)
+    return points, ends
+
+
+@cache
+def _restart_paths() -> Array:
+    starts = np.random.default_rng(4).uniform(-2.1, 2.1, (6, _RESTARTS, 2))
+    return np.array([[descend(four_hollows, x, 0.08, 80).path for x in row] for row in starts])
+
+
 @explorer(
     aim="Add restarts until one reaches the deepest hollow. Then try another set of starts.",
     alt="A landscape of four basins, with paths from random starts and their final values.",
@@ -150,10 +167,7 @@ def basins(stage: Stage) -> Draw:
     )
     landscape_map(left, four_hollows, (-2.3, 2.3), (-2.3, 2.3), np.arange(1, 7, 0.5))
     label(right, "start number", (0.4, _RESTARTS + 0.6), "$f$ where it ends", (0, 4))
-    # The starts do not interact, so one run can carry every point of the grid at once.
-    points = grid(left, 80)
-    everywhere = Function(lambda x: 0, lambda x: four_hollows.gradient(x.reshape(2, -1)).ravel())
-    ends = descend(everywhere, points.ravel(), 0.08, 120).theta.reshape(points.shape)
+    points, ends = _grid_ends()
     depth = np.asarray(four_hollows.f(ends))
     deepest = depth.min()
     for side in ends:
@@ -163,8 +177,7 @@ def basins(stage: Stage) -> Draw:
     right.axhline(deepest, **BEST_LINE)
     start_style = POINT | {"mfc": "white", "mec": BLUE, "ms": 6}
     stage.legend({"start": start_style, "end": POINT, "edge of a basin": LIMIT, "deepest": BEST})
-    starts = np.random.default_rng(4).uniform(-2.1, 2.1, (6, _RESTARTS, 2))
-    paths = np.array([[descend(four_hollows, x, 0.08, 80).path for x in row] for row in starts])
+    paths = _restart_paths()
 
     def draw(count: int, seed: int) -> Readout:
         shown = paths[seed - 1, :count]

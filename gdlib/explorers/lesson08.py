@@ -23,9 +23,20 @@ from gdlib.figures.style import (
     RIVAL,
     RIVAL_POINT,
 )
-from gdlib.optimize import Curvature, LeastSquares, Quadratic, Scaler, descend, with_ones
+from gdlib.optimize import Array, Curvature, LeastSquares, Quadratic, Scaler, descend, with_ones
 
 _STRETCH = Slider("Stretch", [0.1, 0.125, 0.2, 0.25, 0.33, 0.5, 0.67, 1, 1.5, 2, 3, 4, 5, 8, 10], 4)
+
+
+@cache
+def _stretched() -> tuple[dict[float, Quadratic], dict[float, Array]]:
+    bowls = {s: Quadratic(np.diag([1.0, s**2]), np.zeros(2)) for s in _STRETCH.values}
+    paths = {}
+    for s, bowl in bowls.items():
+        path = descend(bowl, [-2.5, 1.5], Curvature.of(bowl.H).best_alpha, 400).path
+        distance = np.linalg.norm(path, axis=1)
+        paths[s] = path[: np.argmax(distance < distance[0] / 1000) + 1]
+    return bowls, paths
 
 
 @explorer(
@@ -38,12 +49,7 @@ def stretch(stage: Stage) -> Draw:
     plane(left, r"error in $\theta_1$", (-3.2, 3.2), r"error in $\theta_2$", (-2, 2))
     left.plot(0, 0, **BEST)
     label(right, "stretch of feature 2", (0.085, 12), "steps needed", (-15, 370), log="x")
-    bowls = {s: Quadratic(np.diag([1.0, s**2]), np.zeros(2)) for s in _STRETCH.values}
-    paths = {}
-    for s, bowl in bowls.items():
-        path = descend(bowl, [-2.5, 1.5], Curvature.of(bowl.H).best_alpha, 400).path
-        distance = np.linalg.norm(path, axis=1)
-        paths[s] = path[: np.argmax(distance < distance[0] / 1000) + 1]
+    bowls, paths = _stretched()
     right.plot(list(paths), [len(path) - 1 for path in paths.values()], **CURVE)
     stage.legend({"contours": CONTEXT, "descent at the best α": PATH, "minimum": BEST})
 

@@ -148,6 +148,15 @@ _TAU = Slider(
 _NOISY_STEPS = 1500
 
 
+@cache
+def _decaying_paths() -> dict[tuple[float, float], Array]:
+    def run(alpha: float, tau: float) -> Array:
+        schedule = alpha if tau == np.inf else decay(alpha, tau)
+        return descend(LOSS, START, schedule, _NOISY_STEPS, batches=minibatches(LOSS, 1)).path
+
+    return {(a, tau): run(a, tau) for a in _FIRST_ALPHA.values for tau in _TAU.values}
+
+
 @explorer(
     aim="Make the last 100 steps average within 1.5% of the least loss.",
     alt="Stochastic descent hovering round the minimum, beside a loss that stops improving.",
@@ -162,11 +171,7 @@ def schedules(stage: Stage) -> Draw:
     early = CONTEXT | {"color": INK, "lw": 0.7}
     stage.legend({"first 100 steps": early, "last 100 steps": MODEL, "best θ": BEST, "aim": LIMIT})
 
-    def run(alpha: float, tau: float) -> Array:
-        schedule = alpha if tau == np.inf else decay(alpha, tau)
-        return descend(LOSS, START, schedule, _NOISY_STEPS, batches=minibatches(LOSS, 1)).path
-
-    paths = {(a, tau): run(a, tau) for a in _FIRST_ALPHA.values for tau in _TAU.values}
+    paths = _decaying_paths()
 
     def draw(alpha: float, tau: float) -> Readout:
         path = paths[alpha, tau]

@@ -1,5 +1,7 @@
 """Momentum and beyond."""
 
+from functools import cache
+
 import numpy as np
 
 from gdlib.explorers.controls import Slider, Steps, evenly
@@ -143,6 +145,19 @@ def _contenders(curvature: Curvature) -> dict[str, float | StepRule]:
     }
 
 
+@cache
+def _races() -> tuple[dict[int, Quadratic], dict[int, dict[str, Array]]]:
+    bowls = {kappa: Quadratic(np.diag([1.0, kappa]), np.zeros(2)) for kappa in _KAPPA.values}
+    paths = {
+        kappa: {
+            name: descend(bowl, [-4, 0.35], rule, 800 if name == "plain" else 200).path
+            for name, rule in _contenders(Curvature.of(bowl.H)).items()
+        }
+        for kappa, bowl in bowls.items()
+    }
+    return bowls, paths
+
+
 @explorer(
     aim="Narrow the valley until momentum needs at most a fifth of plain descent's steps.",
     alt="Four methods descend a narrow valley, beside each one's distance from the minimum.",
@@ -163,14 +178,7 @@ def valley_race(stage: Stage) -> Draw:
         "Newton": (BEST_LINE, POINT | {"color": GREEN, "marker": "D", "ms": 8}),
     }
     stage.legend({name: end | {"ls": line.get("ls", "-")} for name, (line, end) in looks.items()})
-    bowls = {kappa: Quadratic(np.diag([1.0, kappa]), np.zeros(2)) for kappa in _KAPPA.values}
-    paths = {
-        kappa: {
-            name: descend(bowl, [-4, 0.35], rule, 800 if name == "plain" else 200).path
-            for name, rule in _contenders(Curvature.of(bowl.H)).items()
-        }
-        for kappa, bowl in bowls.items()
-    }
+    bowls, paths = _races()
 
     def draw(kappa: int, t: int) -> Readout:
         stage.trace(left, joined(ring(bowls[kappa], level) for level in (1, 4, 9, 20)), CONTEXT)
