@@ -6,6 +6,7 @@ multiply the slices, and add the products up with care.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,16 +22,20 @@ def precise_gradient(columns: Columns, theta: Array, count: int) -> Array:
     # The later a slice of A, the smaller it is, and the fewer slices its partner needs.
     counts = range(count, 0, -1)
     weights = [_slices(np.append(theta, -1), pieces) for pieces in counts]
-    products = []
-    for A in columns.blocks():
-        slices = _slices(A, count, largest=1)
-        terms = [part @ w for part, ws in zip(slices, weights, strict=True) for w in ws]
-        residual, remainder = _add_rows(np.array(terms))
-        for part, pieces in zip(slices, counts, strict=True):
-            residuals = _slices(residual.copy(), pieces)
-            residuals[-1] += remainder
-            products += [r @ part for r in residuals]
-    return _add_rows(np.array(products))[0][:-1] / len(columns)
+
+    def products_of(blocks: Iterator[Array]) -> Array:
+        products = []
+        for A in blocks:
+            slices = _slices(A, count, largest=1)
+            terms = [part @ w for part, ws in zip(slices, weights, strict=True) for w in ws]
+            residual, remainder = _add_rows(np.array(terms))
+            for part, pieces in zip(slices, counts, strict=True):
+                residuals = _slices(residual.copy(), pieces)
+                residuals[-1] += remainder
+                products += [r @ part for r in residuals]
+        return np.array(products)
+
+    return _add_rows(np.vstack(columns.in_parts(products_of)))[0][:-1] / len(columns)
 
 
 def _slices(values: Array, count: int, largest: float = 0, bits: int = BITS) -> list[Array]:

@@ -5,10 +5,14 @@ depends on A only through AᵀA. Any small R with RᵀR = AᵀA/m can therefore 
 """
 
 import math
-from collections.abc import Iterator
+import operator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +23,7 @@ EPSILON = float(np.finfo(float).eps)
 # Rows are worked on in blocks of about this many numbers, which fit the processor's cache.
 BLOCK = 2**16
 MOST_BLOCK_ROWS = 4096
+PARTS = 4
 # Forming AᵀA squares the condition number. Past this one, too few digits would survive.
 SAFE_TO_SQUARE = 3e4
 
@@ -55,12 +60,24 @@ class Columns:
         """Some rows of A."""
         return (self._stack(rows) - self.shift) * self.scale
 
-    def blocks(self) -> Iterator[Array]:
+    def in_parts(self, work: Callable[[Iterator[Array]], Array]) -> list[Array]:
+        """`work` on the blocks of each part of the rows. A long table's parts run side by side.
+
+        The parts depend only on the table, so every computer adds things up in the same order.
+        """
+        starts = range(0, len(self), self.block_rows)
+        if len(starts) < 64 or self.width > 64:  # numpy shares out wide products by itself
+            return [work(self.blocks())]
+        with ThreadPoolExecutor(min(PARTS, os.cpu_count() or 1)) as pool:
+            return list(pool.map(work, [self.blocks(starts[k::PARTS]) for k in range(PARTS)]))
+
+    def blocks(self, starts: range | None = None) -> Iterator[Array]:
         """All of A, a few rows at a time, so that X is never copied whole."""
         size, shifted = self.block_rows, self.shift.any()
-        for first in range(0, len(self), size):
+        starts = starts or range(0, len(self), size)
+        for first in starts:
             A = self._stack(slice(first, first + size))
-            if first == 0:  # numpy is much faster on arrays of one shape than when it broadcasts
+            if first == starts[0]:  # numpy is much faster on equal shapes than broadcasting
                 shift, scale = np.full_like(A, self.shift), np.full_like(A, self.scale)
             if shifted:
                 A -= shift[: len(A)]
@@ -126,10 +143,7 @@ def by_cholesky(columns: Columns) -> Triangle | None:
     """The quick way, through AᵀA, or None if the features are too nearly dependent for it."""
     if len(columns) < columns.width:
         return None
-    gram = np.zeros((columns.width, columns.width))
-    for A in columns.blocks():
-        gram += A.T @ A
-    gram /= len(columns)
+    gram = np.sum(columns.in_parts(_gram), axis=0) / len(columns)
     with suppress(np.linalg.LinAlgError):
         R = np.asarray(np.linalg.cholesky(gram[:-1, :-1], upper=True), dtype=float)
         inverse = np.linalg.inv(R)
@@ -143,6 +157,10 @@ def by_cholesky(columns: Columns) -> Triangle | None:
         if triangle.condition < SAFE_TO_SQUARE and rounding < 1e-3:
             return triangle
     return None
+
+
+def _gram(blocks: Iterator[Array]) -> Array:
+    return reduce(operator.iadd, (A.T @ A for A in blocks))
 
 
 def by_qr(columns: Columns) -> Array:

@@ -131,3 +131,10 @@ def test_extra_precision_is_paid_for_only_when_needed(monkeypatch):
     assert not calls
     fit(X[:, :1] + X / 100, 1 + X.sum(axis=1))
     assert len(calls) == 1
+
+
+def test_a_table_long_enough_to_be_shared_between_threads_keeps_every_digit():
+    x = np.random.default_rng(0).integers(1900, 2016, 150_001).astype(float)
+    X = np.tile(np.column_stack([x, x**2, x**3]), (2, 1))
+    y = X @ [3, -2, 1] + 7 + np.repeat([1000, -1000], len(x))  # the misses cancel in pairs
+    assert gdlib.fit(X, y).theta == pytest.approx([7, 3, -2, 1], rel=1e-13)
