@@ -36,6 +36,8 @@ def solve(problem: Problem) -> Array:
         return problem.raw_theta(theta)
 
     slices = int(np.clip(1 + np.ceil(np.log2(error / GOOD_ENOUGH * 100) / BITS), 2, 4))
+    if error / np.sqrt(len(problem.columns)) < GOOD_ENOUGH / 10:
+        slices = 1  # plain floats will do, since the rows' roundings average out
     # The share of the error that a step leaves behind, because the triangle is itself rounded.
     leftover = 10 * EPSILON * triangle.condition ** (2 if triangle.squared else 1)
     step = np.zeros_like(theta)

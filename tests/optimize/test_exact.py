@@ -137,4 +137,23 @@ def test_a_table_long_enough_to_be_shared_between_threads_keeps_every_digit():
     x = np.random.default_rng(0).integers(1900, 2016, 150_001).astype(float)
     X = np.tile(np.column_stack([x, x**2, x**3]), (2, 1))
     y = X @ [3, -2, 1] + 7 + np.repeat([1000, -1000], len(x))  # the misses cancel in pairs
-    assert gdlib.fit(X, y).theta == pytest.approx([7, 3, -2, 1], rel=1e-13)
+    assert fit(X, y).theta == pytest.approx([7, 3, -2, 1], rel=1e-13)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_table_keeps_13_digits_of_a_small_coefficient_without_extra_precision(
+    seed, monkeypatch
+):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200_000, 3))
+    y = X @ [5, 0.005, -4] + 3 + rng.normal(size=len(X)) / 10
+    precise, asked = exact.precise_gradient, []
+
+    def with_all_slices(columns, theta, count):
+        asked.append(count)
+        return precise(columns, theta, 4)
+
+    theta = fit(X, y).theta
+    monkeypatch.setattr(exact, "precise_gradient", with_all_slices)
+    assert theta == pytest.approx(fit(X, y).theta, rel=1e-13, abs=0)
+    assert asked == [1]
