@@ -33,6 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = import_module(f"gdlib.cli.{name.replace('-', '_')}")
     try:
         return int(command.main(parsers[name], rest) or 0)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None
+        return 0
     except (ValueError, OSError) as error:
         print(f"gdlib {name}: {error}", file=sys.stderr)
         return 2

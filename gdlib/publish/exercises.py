@@ -14,15 +14,24 @@ Notebook = dict[str, Any]
 # Code cells with this tag show something that the question needs, so they keep their output.
 GIVEN = "given"
 _MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS)")
+_SETS_A_NAME = re.compile(r"^(?=def |\w+ *=)(?:def )?(\w+)", re.M)
 
 
 def _region(name: str) -> re.Pattern[str]:
     return re.compile(rf"^([ \t]*)#+ *BEGIN {name}.*?^[ \t]*#+ *END {name}[^\n]*", re.M | re.S)
 
 
-def _starter(cell: dict[str, Any], prose: str) -> str:
+def _question_in(cell: dict[str, Any]) -> str | None:
+    """An answer cell's question: as marked for nbgrader, or else the last name that it sets."""
+    if (marked := cell["metadata"].get("nbgrader", {})).get("solution"):
+        return str(marked["grade_id"])
+    if cell["cell_type"] == "code" and "BEGIN SOLUTION" in cell["source"]:
+        return next(reversed(_SETS_A_NAME.findall(cell["source"])), None)
+    return None
+
+
+def _starter(cell: dict[str, Any], name: str, prose: str) -> str:
     """What the learner finds in an answer cell. Code to repair is copied from the question."""
-    name = cell["metadata"]["nbgrader"]["grade_id"]
     if broken := re.search(rf"```python\n(def {re.escape(name)}\(.*?)\n```", prose, re.S):
         return broken[1]
 
@@ -41,9 +50,9 @@ def without_answers(solution: Notebook) -> Notebook:
     """The learner's copy: no solutions, no hidden tests, and no output that could show either."""
     exercise, prose = copy.deepcopy(solution), ""
     exercise["metadata"].pop("widgets", None)
-    for cell in exercise["cells"]:
-        if cell["metadata"].get("nbgrader", {}).get("solution"):
-            cell["source"] = _starter(cell, prose)
+    for number, cell in enumerate(exercise["cells"], 1):
+        if name := _question_in(cell):
+            cell["source"] = _starter(cell, name, prose)
         if cell["cell_type"] == "code":
             cell["source"] = _region("HIDDEN TESTS").sub("", cell["source"]).rstrip()
             if GIVEN not in cell["metadata"].get("tags", ()):
@@ -52,8 +61,8 @@ def without_answers(solution: Notebook) -> Notebook:
             prose = cell["source"]
         if marker := _MARKER.search(cell["source"]):
             raise ValueError(
-                f"cell {cell.get('id')} has a {marker[0]} that is unmatched, or is not in a cell "
-                "marked as an answer"
+                f"cell {number} has a {marker[0]} that is unmatched, or is not in a code cell "
+                "that sets an answer"
             )
     return exercise
 
