@@ -1,5 +1,6 @@
 """From a CSV, TSV or xlsx file to a grid of cells. pandas does the parsing."""
 
+import codecs
 import io
 import re
 import zipfile
@@ -51,6 +52,7 @@ def read_text(
     text, codec = webencodings.decode(file.read(_HEAD_BYTES), encoding)
     if "\0" in text[:16]:
         raise ValueError("It is not a text table. Save it as CSV UTF-8, or as xlsx.")
+    _refuse_nul(file, codec.codec_info.name)
     separator, head = split_head(text)
     require_within(max(map(len, head), default=0), MOST_COLUMNS, "columns")
     top = find_header(head)
@@ -101,6 +103,17 @@ def read_text(
     if cells[cells[last].isna()].notna().any(axis=None):
         notes += _short_row_note(file, codec.codec_info.name, separator, top, last + 1)
     return Grid(head[top], cells, separator, marks, notes)
+
+
+def _refuse_nul(file: BinaryIO, encoding: str) -> None:
+    """Some versions of pandas end a cell at a NUL, and so misread its number without a word."""
+    file.seek(0)
+    row = 1
+    for text in codecs.iterdecode(iter(lambda: file.read(_HEAD_BYTES), b""), encoding, "replace"):
+        before, nul, _ = text.partition("\0")
+        row += before.count("\n")
+        if nul:
+            raise ValueError(f"Row {row} has a NUL character, so the file may be damaged.")
 
 
 def _survey(rows: Rows, width: int) -> tuple[set[str], set[int]]:

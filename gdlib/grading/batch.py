@@ -1,6 +1,7 @@
 """Grade a whole class, and write everything that comes out."""
 
 import os
+import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -87,6 +88,7 @@ def grade_class(options: Options, *, progress: bool = False) -> Results:
         stack.callback(marker.cancelled.set)
         labels = Counter(folded(student.label) for student in work)
         examined = _in_order(pool, examiner.examine, work.items())
+        tqdm.set_lock(threading.RLock())  # its default lock can start a helper process
         for grades in tqdm(examined, "Grading", len(work), unit="student", disable=not progress):
             student = grades[0].student
             grades = _settle(grades, decided.get(student, []), roster)

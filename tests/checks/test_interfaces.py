@@ -109,13 +109,19 @@ def test_a_private_question_cannot_take_one_of_our_names(tmp_path):
     assert find_question("cost").kind == "function"
 
 
-@pytest.mark.parametrize(
-    "damage", [("END SOLUTION", "END"), ('"solution": true', '"solution": false')]
-)
-def test_an_answer_that_would_leak_is_refused(damage):
-    text = (ROOT / "solutions" / NAME).read_text("utf-8").replace(*damage, 1)
+def test_an_answer_that_would_leak_is_refused():
+    text = (ROOT / "solutions" / NAME).read_text("utf-8").replace("END SOLUTION", "END", 1)
     with pytest.raises(ValueError, match="design_shape"):
         without_answers(nbformat.reads(text, as_version=4))
+
+
+def test_answers_are_removed_even_if_their_cells_lose_their_marks():
+    marked = (ROOT / "solutions" / NAME).read_text("utf-8")
+    usual, unmarked = (
+        [cell.source for cell in without_answers(nbformat.reads(text, as_version=4)).cells]
+        for text in (marked, marked.replace('"solution": true', '"solution": false'))
+    )
+    assert unmarked == usual
 
 
 def test_generating_never_overwrites_work(tmp_path):

@@ -50,7 +50,7 @@ def test_it_is_stopped_off_the_main_thread_too(define):
 
 
 def test_a_derivation_that_never_ends_is_stopped():
-    assert briefly("lms_rule", ["sum(1 for _ in iter(int, 1))"]).mistake == "never-ends"
+    assert briefly("lms_rule", ["sum(1 for _ in range(10**15))"]).mistake == "never-ends"
 
 
 def test_a_slow_import_is_not_taken_for_an_endless_loop(define, tmp_path, monkeypatch):

@@ -229,7 +229,7 @@ def test_a_short_row_is_pointed_out():
         (b"x,y\n" + b"1,2\n" * 300 + b"1,250,3\n", "Row 302 has a value in column 3"),
         (b"x,y\n" + b"1,2\n" * 300 + b"1,250,000,3\n", "Row 302 has a value in column 4"),
         (b'x,y\n1,2\n3,4\n"5,6\n7,8\n', "Row 4 opens a quotation mark"),
-        (b"x,y\n1,2\n5,5\n7,1\n3,4\x005\n", "Row 5, column 'y'"),
+        (b"x,y\n1,2\n5,5\n7,1\n3,4\x005\n", "Row 5 has a NUL character"),
         (b"PK\x03\x04 cut short", "not a readable xlsx"),
         (b"x,y\n1,2\n2,5\n3,5\n\na,b\n5,5\n6,1\n", "Row 6, column 'y': 'b'"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text table"),
