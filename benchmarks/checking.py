@@ -1,6 +1,5 @@
 """How long a learner waits for a verdict, in a notebook and in a terminal."""
 
-import argparse
 import compileall
 import io
 import json
@@ -115,12 +114,9 @@ def terminal_table(repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="ten times as many repeats")
-    scale = 10 if parser.parse_args().large else 1
     compileall.compile_dir(ROOT / "gdlib", quiet=1)
     for table, repeats in ((core_table, 9), (kinds_table, 5), (terminal_table, 1)):
-        table(repeats * scale)
+        table(repeats)
         print()
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 NOT_TOPICS = ("run", "nbgrader_peer")
-HAS_LARGE = ("checking", "fitting", "grading", "tables", "web")
+HAS_LARGE = ("fitting", "grading", "tables", "web")
 
 
 def main():
